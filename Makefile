@@ -1,0 +1,76 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PY := $(BIN)/python
+INSTALLED := .venv/installed
+NATIVE := generated/_native.abi3.so
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all native trees demo test lint bench clean
+
+# The generator decides which C files exist, so a second make compiles them. It leaves
+# unchanged files alone, so only what a changed tree or template affects is rebuilt.
+all: $(INSTALLED)
+	@$(PY) -m cornersmith.codegen generated
+	@$(MAKE) -j$(shell getconf _NPROCESSORS_ONLN) native
+
+# The install skips the C, which may be missing or broken until the generator has run.
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	CORNERSMITH_SKIP_C=1 $(PY) -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+OBJECTS := $(patsubst generated/%.c,build/obj/%.o,$(wildcard generated/*.c))
+COMPILE = $(CC) $(shell cat codegen/cflags.txt) $(CFLAGS) -fPIC -Igenerated -MMD -MP -c $< -o $@
+PYTHON_HEADERS = $(shell $(PY) -c 'import sysconfig; print(sysconfig.get_path("include"))')
+ifeq ($(shell uname),Darwin)
+LDFLAGS += -undefined dynamic_lookup
+endif
+
+native: $(NATIVE)
+	@:
+
+# Linked aside and renamed, because a running Python may have the old module mapped.
+$(NATIVE): $(OBJECTS) build/obj/_native.o
+	@echo "link $@"
+	@$(CC) -shared $(LDFLAGS) $^ -lm -o build/native.so && mv build/native.so $@
+
+build/obj/%.o: generated/%.c codegen/cflags.txt | build/obj
+	@echo "compile $<"
+	@$(COMPILE) -Wall -Wextra
+
+build/obj/_native.o: build/_native.c codegen/cflags.txt | build/obj
+	@$(COMPILE) -I"$(PYTHON_HEADERS)"
+
+build/_native.c: $(wildcard generated/*.h) codegen/binding.py | build/obj
+	@$(PY) -m cornersmith.codegen.binding generated $@ >/dev/null && touch $@
+
+build/obj:
+	@mkdir -p $@
+
+-include $(wildcard build/obj/*.d)
+
+trees: all
+	$(if $(VIDEO),,$(error name the footage to train on: make trees VIDEO=clip.mp4))
+	for n in 9 10 11 12; do $(BIN)/cornersmith train $(VIDEO) -n $$n -o generated/fast$$n.json || exit; done
+	@$(MAKE) all
+
+demo: all
+	$(BIN)/cornersmith demo $(VIDEO)
+
+test: all
+	$(PY) -m pytest $(TESTS)
+
+# mypy cannot follow the mapping of folders to import names, so it reads a tree of links.
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@rm -rf build/typed && mkdir -p build/typed/cornersmith
+	@cd build/typed/cornersmith && ln -s ../../../api/* $(addprefix ../../../,codegen generated learner runtime) .
+	MYPYPATH=build/typed $(BIN)/mypy --package cornersmith
+
+bench: all
+	$(PY) -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
+
+clean:
+	rm -rf build dist cornersmith-demo $(NATIVE) .hypothesis .pytest_cache .ruff_cache
+	find . -name .venv -prune -o -name __pycache__ -prune -exec rm -rf {} +

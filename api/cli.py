@@ -1,0 +1,39 @@
+"""The `cornersmith` command."""
+
+import pkgutil
+from importlib import import_module
+
+import click
+
+from cornersmith import commands
+
+
+class _Commands(click.Group):
+    """Loads only the command that runs, and turns bad input into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (found.name for found in pkgutil.iter_modules(commands.__path__))
+        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except click.UsageError as error:
+            raise click.UsageError(error.format_message()) from error  # without the usage text
+        except (ValueError, TypeError, OSError) as error:
+            raise click.ClickException(" ".join(str(error).splitlines())) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="cornersmith")
+def main() -> None:
+    """Learn corner detectors from video, compile them to C and find things with them."""

@@ -1,0 +1,1 @@
+"""Measurements beside the peers. Each `bench_*` module defines `run(data)`."""

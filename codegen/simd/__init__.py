@@ -1,0 +1,1 @@
+"""Instruction sets as data, and the vector operations that kernels are written in."""

@@ -1,0 +1,1 @@
+"""Pictures, video and stored files. Nothing here needs the compiled module."""

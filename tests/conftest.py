@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import settings
+
+import cornersmith as cs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=cs.backends())
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_compile_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CORNERSMITH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

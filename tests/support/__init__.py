@@ -1,0 +1,1 @@
+"""Slow references and inputs that several tests share."""
