@@ -1,8 +1,9 @@
 """Writes that leave either the old file or the whole new one."""
 
+import errno
 import os
-import secrets
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,14 +12,31 @@ StrPath = str | os.PathLike[str]
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary path, with the same suffix, that replaces `path` if the block succeeds."""
-    final = Path(path).resolve()
-    partial = final.with_name(f".partial-{secrets.token_hex(8)}{Path(path).suffix}")
+    """Yield a temporary path, with the same suffix, that replaces `path` if the block succeeds.
+
+    A device or a pipe has no content to protect and must stay what it is, so it is yielded itself.
+    """
+    path = Path(path)
+    if is_stream(path):
+        yield path
+        return
+    final = path.resolve()
+    partial = final.with_name(f".partial-{os.urandom(8).hex()}{path.suffix}")
+    check_writable(path)
     try:
+        partial.touch(0o600 if final.exists() else 0o666, exist_ok=False)
         yield partial
-        with partial.open("rb") as written:
+        with partial.open("r+b") as written:
             os.fsync(written.fileno())
+        if final.exists():
+            partial.chmod(stat.S_IMODE(final.stat().st_mode))
         partial.replace(final)
+    except OSError as error:
+        # A failed write names no file, and a failed open names one that the user never chose.
+        full = error.filename is None and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if full or str(error.filename) == str(partial):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -27,3 +45,36 @@ def write_text(path: StrPath, text: str) -> None:
     """Replace `path` with `text`, as UTF-8."""
     with replacing(path) as partial:
         partial.write_bytes(text.encode())
+
+
+def is_stream(path: Path) -> bool:
+    """Tell whether `path` is a device, a pipe or an open descriptor, which may lead to a file."""
+    descriptor = path.match("/dev/std*") or path.match("/dev/fd/*") or path.match("/proc/*/fd/*")
+    return descriptor or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def check_writable(path: Path) -> None:
+    """Raise the error that replacing `path` would end in."""
+    if is_stream(path):
+        return
+    folder = path.resolve().parent
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    if not folder.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "Its folder does not exist", str(path))
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+
+def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
+    """Refuse, before any work, outputs that are unwritable, inputs or each other. Skips None."""
+    paths = [Path(path) for path in outputs if path is not None and not is_stream(Path(path))]
+    for path in paths:
+        check_writable(path)
+        if sum(path.resolve() == other.resolve() for other in paths) > 1:
+            raise ValueError(f"{path} is named for two outputs")
+    existing = [path for path in paths if path.exists()]
+    for source in inputs:
+        for path in existing:
+            if source is not None and Path(source).exists() and path.samefile(source):
+                raise ValueError(f"{path} is an input, and the output would overwrite it")

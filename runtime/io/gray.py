@@ -1,0 +1,125 @@
+"""The gate that every image passes, and conversion of colour and float arrays to gray."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Pixels: TypeAlias = "np.ndarray[Any, np.dtype[np.uint8 | np.uint16]]"
+ImageLike: TypeAlias = "np.ndarray[Any, np.dtype[Any]] | Image | str | os.PathLike[str]"
+
+MAX_PIXELS = 1 << 28
+MAX_SIDE = 65535
+
+_UINT8 = np.dtype(np.uint8)
+_RGB_WEIGHTS = (19595, 38470, 7471)  # BT.601, in 65536ths
+_BAND_PIXELS = 1 << 15  # converted at a time, so that the 32-bit sums stay in cache
+
+
+def check_size(width: int, height: int, name: str = "the image") -> None:
+    """Refuse an image past the limits, which keep every pixel's index within 32 bits."""
+    if width > MAX_SIDE or height > MAX_SIDE or width * height > MAX_PIXELS:
+        raise ValueError(
+            f"{name} is too large at {width}x{height}: the limits are "
+            f"{MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} pixels a side"
+        )
+
+
+def as_pixels(image: ImageLike) -> Pixels:
+    """Return a 2-D array, a PIL image or a picture file as 2-D native-endian uint8 or uint16.
+
+    An array of that kind is returned as it is: it may have any strides, or be read-only or empty.
+    """
+    if type(image) is np.ndarray and image.dtype is _UINT8 and image.ndim == 2:
+        height, width = image.shape
+        if width > MAX_SIDE or height > MAX_SIDE or width * height > MAX_PIXELS:
+            check_size(width, height)  # tested here first, because a call costs more than the test
+        return image
+    if isinstance(image, np.ndarray):
+        return _checked(np.asarray(image))
+    if isinstance(image, str | os.PathLike):
+        from cornersmith.runtime.io.images import read_image
+
+        return read_image(image)
+    pillow = sys.modules.get("PIL.Image")  # no PIL image can exist before it is imported
+    if pillow and isinstance(image, pillow.Image):
+        from cornersmith.runtime.io.images import from_pillow
+
+        return from_pillow(image)
+    raise TypeError(f"an image is a NumPy array, a PIL image or a path, not {type(image).__name__}")
+
+
+def _checked(array: np.ndarray[Any, Any]) -> Pixels:
+    if array.ndim == 3 and array.shape[2] in (1, 3, 4):
+        raise ValueError(
+            f"the image has shape {array.shape} and must be 2-D gray: "
+            'convert it with to_gray(image, "bgr") or to_gray(image, "rgb")'
+        )
+    if array.ndim != 2:
+        raise ValueError(f"an image must be a 2-D array, not one of shape {array.shape}")
+    if array.dtype.kind == "f":
+        raise TypeError(
+            f"the image is {array.dtype} and must be uint8 or uint16: "
+            "convert values in 0..1 with to_gray(image)"
+        )
+    check_size(array.shape[1], array.shape[0])
+    return _native(array)
+
+
+def _native(array: np.ndarray[Any, Any]) -> Pixels:
+    if array.dtype.kind != "u" or array.itemsize > 2:
+        raise TypeError(f"an image must be uint8 or uint16, not {array.dtype}")
+    if array.dtype.isnative and array.flags.aligned:
+        return array
+    return array.astype(array.dtype.newbyteorder("="))
+
+
+def to_gray(array: np.ndarray[Any, Any], order: Literal["rgb", "bgr"] | None = None) -> Pixels:
+    """Convert a colour or float array to gray, by BT.601 weights.
+
+    `array` is (H, W) or (H, W, C) with 1, 3 or 4 channels; a fourth is ignored. Colour needs its
+    `order`: "bgr" from OpenCV, "rgb" from most other libraries. uint8 and uint16 keep their type,
+    and floats in 0..1 become uint8.
+    """
+    if order not in ("rgb", "bgr", None):
+        raise ValueError(f'order must be "rgb" or "bgr", not {order!r}')
+    array = np.asarray(array)
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (3, 4)):
+        raise ValueError(f"to_gray takes shape (H, W) or (H, W, 1, 3 or 4), not {array.shape}")
+    check_size(array.shape[1], array.shape[0])
+    if array.ndim == 3:
+        if order is None:
+            raise ValueError('to_gray needs the order of a colour array: "rgb" or "bgr"')
+        array = array[..., :3] if order == "rgb" else array[..., 2::-1]
+    array = _quantised(array) if array.dtype.kind == "f" else _native(array)
+    return array if array.ndim == 2 else _luma(array)
+
+
+def _quantised(array: np.ndarray[Any, Any]) -> Pixels:
+    low, high = (float(array.min()), float(array.max())) if array.size else (0, 0)
+    slack = 0.5 / 255  # filters overshoot by rounding
+    if not -slack < low <= high < 1 + slack:
+        raise ValueError(f"a float image must lie in 0..1, and this one spans {low:g}..{high:g}")
+    scaled = np.multiply(array, 255, dtype=np.float32)
+    pixels: Pixels = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+    return pixels
+
+
+def _luma(rgb: Pixels) -> Pixels:
+    gray = np.empty(rgb.shape[:2], rgb.dtype)
+    rows = max(1, _BAND_PIXELS // max(1, rgb.shape[1]))
+    for top in range(0, len(gray), rows):
+        band = rgb[top : top + rows]
+        total = np.full(band.shape[:2], 1 << 15, np.uint32)
+        for channel, weight in enumerate(_RGB_WEIGHTS):
+            total += band[..., channel] * np.uint32(weight)
+        gray[top : top + rows] = total >> 16
+    return gray
