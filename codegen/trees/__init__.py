@@ -1,0 +1,1 @@
+"""The decision tree: its model, its proof of exactness and its file."""
