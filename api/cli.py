@@ -6,6 +6,7 @@ from importlib import import_module
 import click
 
 from cornersmith import commands
+from cornersmith.commands._terminal import printable
 
 
 class _Commands(click.Group):
@@ -28,9 +29,18 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except click.UsageError as error:
-            raise click.UsageError(error.format_message()) from error  # without the usage text
+            raise click.UsageError(_line(error.format_message())) from error  # no usage text
         except (ValueError, TypeError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).splitlines())) from error
+            message = str(error)
+            if isinstance(error, OSError) and error.filename is not None:
+                message = f"{error.filename}: {error.strerror}"
+            raise click.ClickException(_line(message)) from error
+        except MemoryError as error:
+            raise click.ClickException("there is not enough memory for this input") from error
+
+
+def _line(message: str) -> str:
+    return printable(" ".join(line.strip() for line in message.splitlines()))
 
 
 @click.group(cls=_Commands)

@@ -1,7 +1,7 @@
 """Progress bars, on a terminal only."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -13,8 +13,13 @@ class Report(Protocol):
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Report]:
-    """Show a bar on standard error while the block runs, and yield the function that moves it."""
+def progress(
+    description: str, total: int | Callable[[], int | None] | None = None
+) -> Iterator[Report]:
+    """Show a bar on standard error while the block runs, and yield the function that moves it.
+
+    A `total` that takes work to find can be a function, which is called only if a bar is shown.
+    """
     if not sys.stderr.isatty():
         yield lambda done, total=None: None
         return
@@ -27,9 +32,9 @@ def progress(description: str, total: int | None = None) -> Iterator[Report]:
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
         bars.TimeRemainingColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, soft_wrap=True),
         transient=True,
-        redirect_stdout=False,
+        redirect_stdout=sys.stdout.isatty(),  # so that printed lines go above the bar
     ) as display:
-        task = display.add_task(description, total=total)
+        task = display.add_task(description, total=total() if callable(total) else total)
         yield lambda done, total=None: display.update(task, completed=done, total=total)

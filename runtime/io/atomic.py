@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
@@ -20,9 +20,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
     if is_stream(path):
         yield path
         return
+    check_writable(path)
     final = path.resolve()
     partial = final.with_name(f".partial-{os.urandom(8).hex()}{path.suffix}")
-    check_writable(path)
     try:
         partial.touch(0o600 if final.exists() else 0o666, exist_ok=False)
         yield partial
@@ -43,8 +43,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_text(path: StrPath, text: str) -> None:
     """Replace `path` with `text`, as UTF-8."""
-    with replacing(path) as partial:
-        partial.write_bytes(text.encode())
+    with replacing(path) as partial, partial.open("ab") as file:  # /dev/stdout may be a >> file
+        file.write(text.encode())
 
 
 def is_stream(path: Path) -> bool:
@@ -57,6 +57,8 @@ def check_writable(path: Path) -> None:
     """Raise the error that replacing `path` would end in."""
     if is_stream(path):
         return
+    with suppress(FileNotFoundError):
+        path.stat()  # reports a loop of links, or a name that is too long
     folder = path.resolve().parent
     if path.is_dir():
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
@@ -71,6 +73,7 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
     paths = [Path(path) for path in outputs if path is not None and not is_stream(Path(path))]
     for path in paths:
         check_writable(path)
+    for path in paths:
         if sum(path.resolve() == other.resolve() for other in paths) > 1:
             raise ValueError(f"{path} is named for two outputs")
     existing = [path for path in paths if path.exists()]

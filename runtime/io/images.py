@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -49,6 +49,8 @@ def read_pages(path: StrPath) -> Iterator[tuple[Pixels, float]]:
                 page = next(pages, None)
             if page is None:
                 return
+            if page.format == "TIFF" and page.tell() and _is_preview(page):
+                continue
             pixels = from_pillow(_upright(page, path), str(path))
             yield pixels, page.info.get("duration", 0) / 1000
 
@@ -107,6 +109,11 @@ def _from_wide(values: NDArray[np.int32 | np.float32], name: str) -> Pixels:
     )
 
 
+def _is_preview(page: Image.Image) -> bool:
+    """Whether a TIFF's page is a thumbnail or a pyramid level of another."""
+    return bool(page.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1)
+
+
 @contextmanager
 def _naming_damage(path: StrPath) -> Iterator[None]:
     try:
@@ -148,5 +155,7 @@ def _upright(picture: Image.Image, path: StrPath) -> Image.Image:
             stored = tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]
             picture.im = Image.new(picture.mode, stored, None).im
         picture.load()
+    turn = None
+    with suppress(*_DAMAGE):  # like a viewer, show a sound picture whose EXIF is unreadable
         turn = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
     return picture if turn is None else picture.transpose(turn)

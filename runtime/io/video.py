@@ -7,6 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from cornersmith.runtime.io.gray import MAX_PIXELS, Pixels, check_size
@@ -18,6 +19,8 @@ _OPTIONS = {
     "format_whitelist": "asf,avi,dv,flv,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,"
     "mpegvideo,mxf,nut,obu,ogg,yuv4mpegpipe",
 }
+_PLANAR = ("yuv420p", "yuv422p", "yuv444p")
+_BT601 = (2, 5, 6)  # AVCOL_SPC_UNSPECIFIED, which is read as BT.601, BT470BG and SMPTE170M
 
 
 def decode(path: Path) -> Iterator[tuple[Pixels, float, float | None]]:
@@ -83,6 +86,8 @@ def _frames(
 
 
 def _gray(frame: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:
+    if _is_plain(frame) and frame.planes[0].line_size > 0:  # negative if stored bottom up
+        return _expanded(frame.planes[0])
     luma, *others = frame.format.components
     deep = luma.bits > 8 and not others
     gray = reformatter.reformat(
@@ -91,6 +96,26 @@ def _gray(frame: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:
     pixels: Pixels = gray.to_ndarray()  # type: ignore[assignment]
     # A frame that needed no conversion is still the decoder's, which predicts others from it.
     return pixels.copy() if gray is frame else pixels
+
+
+def _is_plain(frame: av.VideoFrame) -> bool:
+    """Whether the first plane is limited-range BT.601 luma. Other matrices need the chroma too."""
+    limited = frame.color_range != ColorRange.JPEG
+    return limited and frame.colorspace in _BT601 and frame.format.name in _PLANAR
+
+
+def _expanded(plane: VideoPlane) -> Pixels:
+    """Stretch 16..235 to 0..255, exactly as FFmpeg's converter does, in under half its time."""
+    luma = np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
+    gray = np.empty(luma.shape, np.uint8)
+    rows = (1 << 17) // plane.width  # at a time, to stay in cache
+    for top in range(0, plane.height, rows):
+        band = luma[top : top + rows].clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
+        band *= 85  # 255 / 219 is 85 / 73
+        band -= 16 * 85 - 73 // 2
+        band //= 73
+        gray[top : top + rows] = band
+    return gray
 
 
 def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:

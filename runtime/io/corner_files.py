@@ -1,0 +1,120 @@
+"""Streams corners to CSV, JSON Lines or NPZ files. docs/files.md gives the layouts."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornersmith.runtime.io.atomic import is_stream, replacing
+from cornersmith.runtime.io.frames import Frame
+
+Integers = NDArray[np.int32]
+Write = Callable[[Frame, Integers, Integers], None]
+
+FORMATS = ("csv", "jsonl", "npz")
+_VERSION = 1
+_BATCH = 1 << 14  # CSV rows formatted at a time, since each repeats the file's name
+
+
+@contextmanager
+def corners_to(path: Path, format_name: str | None = None) -> Iterator[Write]:
+    """Yield `write(frame, xy, score)`. The file replaces `path` if the block succeeds."""
+    format_name = format_name or path.suffix.lower()[1:] or ("csv" if is_stream(path) else "")
+    if format_name not in FORMATS:
+        raise ValueError(f"cannot write corners to {path}: use .csv, .jsonl or .npz")
+    # Appending spares what a shell's >> has already put behind /dev/stdout.
+    with replacing(path) as partial, partial.open("wb" if format_name == "npz" else "ab") as file:
+        if format_name == "npz":
+            with _npz(file, None if is_stream(path) else partial.parent) as write:
+                yield write
+        elif format_name == "csv":
+            file.write(b"source,frame,x,y,score\n")
+            yield lambda *result: file.writelines(_csv_rows(*result))
+        else:
+            yield lambda *result: file.writelines(_json_line(*result))
+
+
+def frame_fields(frame: Frame) -> dict[str, object]:
+    """The fields that open a frame's line in any JSON Lines output."""
+    height, width = frame.pixels.shape
+    time = None if frame.time is None else round(frame.time, 6)
+    where = {"source": str(frame.source), "frame": frame.number, "time": time}
+    return {**where, "width": width, "height": height}
+
+
+def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[bytes]:
+    name = str(frame.source)
+    if name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith(("\t", "\r")):
+        name = f"./{name}"  # the same file, and no formula to a spreadsheet
+    quoted = name.replace('"', '""')
+    prefix = f'"{quoted}",{frame.number},'.encode(errors="backslashreplace")
+    for start in range(0, len(score), _BATCH):
+        part = slice(start, start + _BATCH)
+        rows = _text((b"%d,", xy[part, 0]), (b"%d,", xy[part, 1]), (b"%d\n", score[part]))
+        yield prefix
+        yield rows.replace(b"\n", b"\n" + prefix, len(score[part]) - 1)
+
+
+def _json_line(frame: Frame, xy: Integers, score: Integers) -> tuple[bytes, ...]:
+    head = json.dumps({"version": _VERSION, **frame_fields(frame)}, separators=(",", ":"))
+    points = _text((b"[%d,", xy[:, 0]), (b"%d],", xy[:, 1]))
+    scores = _text((b"%d,", score))
+    return head[:-1].encode(), b',"xy":[', points[:-1], b'],"score":[', scores[:-1], b"]}\n"
+
+
+def _text(*columns: tuple[bytes, Integers]) -> bytes:
+    """Format rows of numbers in 0..65535: look up each one's padded text, then drop the padding."""
+    cells = np.empty((len(columns[0][1]), len(columns)), np.uint64)
+    for index, (pattern, values) in enumerate(columns):
+        cells[:, index] = _texts(pattern, int(values.max(initial=0)).bit_length()).take(values)
+    return cells.tobytes().translate(None, b"\0")
+
+
+@cache
+def _texts(pattern: bytes, bits: int) -> NDArray[np.uint64]:
+    return np.array([pattern % value for value in range(1 << bits)], "S8").view(np.uint64)
+
+
+@contextmanager
+def _npz(file: BinaryIO, folder: Path | None) -> Iterator[Write]:
+    """Spool each array to disk, because an NPY header needs a length that is known only last."""
+    import tempfile
+    import zipfile
+
+    types = {"xy": "2<i4", "score": "<i4", "offsets": "<i8", "source": "<i4", "frame": "<i4"}
+    rows = {name: np.dtype(code) for name, code in {**types, "time": "<f8"}.items()}
+    sources: dict[str, int] = {}
+    with ExitStack() as stack:
+        spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=folder)) for name in rows}
+
+        def append(**arrays: Any) -> None:
+            for name, values in arrays.items():
+                spools[name].write(np.asarray(values, rows[name].base).tobytes())
+
+        def length(name: str) -> int:
+            return spools[name].tell() // rows[name].itemsize
+
+        def write(frame: Frame, xy: Integers, score: Integers) -> None:
+            source = sources.setdefault(str(frame.source), len(sources))
+            append(xy=xy, score=score, source=source, frame=frame.number)
+            append(offsets=length("score"), time=np.nan if frame.time is None else frame.time)
+
+        append(offsets=0)
+        yield write
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, whole in {"version": _VERSION, "sources": list(sources)}.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, np.array(whole), allow_pickle=False)
+            for name, row in rows.items():
+                shape = (length(name), *row.shape)
+                header = {"descr": row.base.str, "fortran_order": False, "shape": shape}
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array_header_1_0(member, header)
+                    spools[name].seek(0)
+                    shutil.copyfileobj(spools[name], member)
