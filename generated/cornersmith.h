@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #include "core.h"
+#include "homography.h"
 
 #ifdef __cplusplus
 }

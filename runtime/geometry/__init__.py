@@ -1,0 +1,1 @@
+"""Geometry from matched points: homographies and poses."""

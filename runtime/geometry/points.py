@@ -1,0 +1,69 @@
+"""Users' points and numbers, checked and laid out for C."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cornersmith.generated._native import ffi, lib
+
+MAX_COORDINATE = 1e12
+_POINTS = ffi.typeof("cs_vec2[]")
+
+
+def real_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return real numbers as a contiguous, aligned float64 array."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths") from None
+    if array.dtype.kind not in "fiu":
+        found = array.dtype if isinstance(values, np.ndarray) else type(values).__name__
+        raise TypeError(f"{name} must be an array of real numbers, not this {found}")
+    array = np.ascontiguousarray(array, np.float64)
+    return array if array.flags.aligned else array.copy()
+
+
+def c_points(xy: ArrayLike, name: str) -> Any:
+    """Return a `cs_vec2[]` for finite points of shape (N, 2), or (N, 1, 2) as OpenCV has them."""
+    array = real_array(xy, name)
+    if array.shape[1:] not in ((2,), (1, 2)) and array.shape != (0,):
+        raise ValueError(f"{name} must have shape (N, 2) or (N, 1, 2), not {array.shape}")
+    points = ffi.from_buffer(_POINTS, array)
+    bad = lib.cs_first_unbounded(points, len(array), MAX_COORDINATE)
+    if bad >= 0:
+        raise ValueError(
+            f"{name}[{bad}] is ({points[bad].x}, {points[bad].y}): "
+            f"coordinates must be finite, not NaN, and within ±{MAX_COORDINATE:g}"
+        )
+    return points
+
+
+def c_correspondences(source_xy: ArrayLike, seen_xy: ArrayLike) -> tuple[Any, Any, int]:
+    """Return the fields of a `cs_correspondences`. Hold them for as long as C reads the points."""
+    source, seen = c_points(source_xy, "source_xy"), c_points(seen_xy, "seen_xy")
+    count = len(source)
+    if count != len(seen):
+        raise ValueError(f"source_xy has {count} points but seen_xy has {len(seen)}")
+    if count > lib.CS_HOMOGRAPHY_MAX_MATCHES:
+        raise ValueError(f"{count} matches are past the limit of {lib.CS_HOMOGRAPHY_MAX_MATCHES}")
+    return source, seen, count
+
+
+def positive(value: float, name: str) -> float:
+    """Return a positive, finite number as a float."""
+    if not isinstance(value, (float, int, np.floating, np.integer)) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not 0 < value < math.inf:
+        raise ValueError(f"{name} must be positive and finite, not {value}")
+    return float(value)
+
+
+def whole(value: int, name: str, low: int, high: int) -> int:
+    """Return an integer from `low` to `high` as an int."""
+    if not isinstance(value, (int, np.integer)) or isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {value}")
+    return int(value)
