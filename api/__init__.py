@@ -9,16 +9,25 @@ from importlib import import_module
 _MODULES = {
     "codegen.trees.model": ("Tree",),
     "compiling": ("compile_tree",),
+    "learner.targets.training": ("train_target",),
     "learner.trees.training": ("train_tree",),
     "learner.trees.questions": ("questions_per_pixel",),
     "runtime.detection.corners": ("Corners",),
     "runtime.detection.detector": ("Detector", "detect"),
+    "runtime.detection.subpixel": ("refine",),
+    "runtime.features.brief": ("brief",),
+    "runtime.features.features": ("Features",),
+    "runtime.features.orb": ("orb",),
     "runtime.geometry.homography": ("HomographyFit", "find_homography"),
     "runtime.io.frames": ("read_frames",),
     "runtime.io.gray": ("to_gray",),
     "runtime.io.images": ("read_image",),
-    "runtime.matching.hamming": ("Matches", "match"),
+    "runtime.matching.hamming": ("Matches", "match", "nearest"),
     "runtime.native": ("backends",),
+    "runtime.targets.found": ("Found",),
+    "runtime.targets.locator": ("Locator",),
+    "runtime.targets.target": ("Target",),
+    "runtime.targets.tracker": ("Tracker",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)

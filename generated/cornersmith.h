@@ -10,6 +10,8 @@ extern "C" {
 #endif
 
 #include "core.h"
+#include "detect.h"
+#include "select.h"
 #include "homography.h"
 
 #ifdef __cplusplus

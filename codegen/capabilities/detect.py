@@ -1,0 +1,31 @@
+"""Corner detection: the scan that all trees share, and the shipped trees."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cornersmith import generated
+from cornersmith.codegen.detector.sources import PIXEL_TYPES, tree_sources
+from cornersmith.codegen.render import render, render_kernels
+from cornersmith.codegen.trees.model import Tree
+from cornersmith.codegen.trees.ring import RING
+
+HEADERS = ("detect.h", "select.h")
+SHIPPED = ("fast9", "fast10", "fast11", "fast12")
+
+
+def scan_sources(detectors: Sequence[str]) -> dict[str, str]:
+    """Return the files that do not depend on a tree, with `detectors` declared in the header."""
+    context = {"detectors": detectors, "pixel_types": PIXEL_TYPES, "ring": RING}
+    files = ("detect.h", "detect.c", "scan.h", "scan.c", "select.h", "select.c")
+    return {name: render(f"detect/{name}.j2", **context) for name in files} | render_kernels(
+        "detect/peaks.c.j2", "peaks", **context
+    )
+
+
+def sources() -> dict[str, str]:
+    files = scan_sources(SHIPPED)
+    for name in SHIPPED:
+        tree = Tree.load(Path(generated.__file__).with_name(f"{name}.json"))
+        tree.verify()
+        files |= tree_sources(tree, name)
+    return files

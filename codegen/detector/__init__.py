@@ -1,0 +1,1 @@
+"""A tree to the C of its detector, and that C to a library."""

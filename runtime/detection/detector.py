@@ -1,0 +1,136 @@
+"""A compiled detector, its options and their defaults."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from cornersmith.generated._native import ffi, lib
+from cornersmith.runtime.arguments import as_mask, whole_number
+from cornersmith.runtime.detection.corners import Corners
+from cornersmith.runtime.detection.scan import scan, select
+from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
+from cornersmith.runtime.native import backend_code, c_image
+
+_ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
+_TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
+_DEFAULT_THRESHOLD = 20
+# An even cover reaches into faint regions, but not down to sensor noise while it has a choice.
+_SPREAD_THRESHOLD = 5
+_SPREAD_CHOICES = 2
+
+
+def _in_image_units(threshold: int, pixels: Pixels) -> int:
+    """Return the same share of a 16-bit image's actual range as `threshold` is of 8 bits."""
+    if pixels.itemsize == 1 or pixels.size == 0:
+        return threshold
+    return threshold * (int(pixels.max()) - int(pixels.min())) // 255
+
+
+class Detector:
+    """A compiled tree, from `Detector.named` or `compile_tree`. Threads may share one."""
+
+    def __init__(self, kernels: Any, recipe: tuple[Callable[..., Detector], tuple[Any, ...]]):
+        """Wrap a `cs_detector *`. Pickling stores `recipe`, the call that makes it again."""
+        self._kernels = kernels
+        self._recipe = recipe
+
+    def __reduce__(self) -> tuple[Callable[..., Detector], tuple[Any, ...]]:
+        return self._recipe
+
+    @staticmethod
+    def named(name: str) -> Detector:
+        """Return a shipped detector: "fast9" to "fast12"."""
+        if name not in _ARC_LENGTHS.values():
+            names = ", ".join(_ARC_LENGTHS.values())
+            raise ValueError(f"no detector is named {name!r}; choose from {names}")
+        return _shipped(name)
+
+    def detect(
+        self,
+        image: ImageLike,
+        threshold: int | None = None,
+        nonmax: bool = True,
+        ties: str = "break",
+        mask: ImageLike | None = None,
+        max_corners: int | None = None,
+        spread: bool = False,
+        backend: str = "auto",
+        threads: int = 1,
+    ) -> Corners:
+        """Find the corners of a gray image. The options are those of `cornersmith.detect`."""
+        pixels = as_pixels(image)
+        view, pixels = c_image(pixels)
+        if ties not in ("break", "drop"):
+            raise ValueError(f'ties must be "break" or "drop", not {ties!r}')
+        if threshold is not None:
+            threshold = whole_number("threshold", threshold, 0, (1 << view.bits) - 1)
+        threads = whole_number("threads", threads, 1)
+        code = backend_code(backend)
+        rules = (_TIES[ties] if nonmax else lib.CS_KEEP_ALL, ffi.NULL, 0)
+        if mask is not None:
+            mask_view, mask = c_image(as_mask(mask, pixels.shape))
+            rules = (rules[0], mask_view.pixels, mask_view.stride)
+
+        def find(threshold: int, quota: int | None) -> Corners:
+            return scan(self._kernels, view, (code, threshold, *rules), quota, threads)
+
+        if max_corners is None:
+            if spread:
+                raise ValueError("spread=True needs max_corners, the number of corners to spread")
+            if threshold is None:
+                threshold = _in_image_units(_DEFAULT_THRESHOLD, pixels)
+            return find(threshold, None)
+
+        quota = whole_number("max_corners", max_corners, 0)
+        if not spread:
+            return find(threshold or 0, quota)
+        floor = _in_image_units(_SPREAD_THRESHOLD, pixels) if threshold is None else threshold
+        choices = find(floor, None)
+        if threshold is None and len(choices) < _SPREAD_CHOICES * quota:
+            choices = find(0, _SPREAD_CHOICES * quota)
+        return select(choices, view, quota, spread=True)
+
+
+@cache
+def _shipped(name: str) -> Detector:
+    return Detector(getattr(lib, f"cs_{name}")(), (Detector.named, (name,)))
+
+
+def detect(
+    image: ImageLike,
+    threshold: int | None = None,
+    n: int = 9,
+    nonmax: bool = True,
+    ties: str = "break",
+    mask: ImageLike | None = None,
+    max_corners: int | None = None,
+    spread: bool = False,
+    backend: str = "auto",
+    threads: int = 1,
+) -> Corners:
+    """Find the FAST corners of a gray image (Rosten and Drummond, 2006).
+
+    Args:
+        image: A 2-D uint8 or uint16 array with any strides, a PIL image or a path.
+        threshold: A ring pixel counts when it differs from the centre by more than this, in the
+            image's units. None means 20 for uint8, and the same share of the actual range for
+            uint16. With `max_corners` it is a floor, and None means none.
+        n: The length of the arc, 9 to 12. For 7 to 16, see `train_tree` and `compile_tree`.
+        nonmax: Keep only the corners that score highest among their eight neighbours.
+        ties: Of neighbours with equal scores, "break" keeps the one with most contrast to its
+            ring, and "drop" keeps none, as OpenCV does.
+        mask: Zero where no corner is wanted. It applies after suppression and before the quota.
+        max_corners: Return the best this many, or all if the image has fewer.
+        spread: Choose the `max_corners` so that they cover the image evenly.
+        backend: One of `backends()`. All give the same result.
+        threads: Share a large image between this many threads, with the same result.
+    """
+    if n not in _ARC_LENGTHS:
+        raise ValueError(
+            f"n must be from 9 to 12, not {n!r}; train_tree and compile_tree serve 7 to 16"
+        )
+    return _shipped(_ARC_LENGTHS[n]).detect(
+        image, threshold, nonmax, ties, mask, max_corners, spread, backend, threads
+    )

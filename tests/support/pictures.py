@@ -1,0 +1,27 @@
+"""Real and drawn pictures for tests."""
+
+from functools import cache
+
+import numpy as np
+import skimage.data
+
+import cornersmith as cs
+
+
+@cache
+def photo(name):
+    """Return one of scikit-image's bundled photos, in gray and read-only."""
+    pixels = getattr(skimage.data, name)()
+    gray = cs.to_gray(pixels, "rgb") if pixels.ndim == 3 else pixels
+    gray.flags.writeable = False
+    return gray
+
+
+def speckle(height, width, seed=0, dtype=np.uint8):
+    """Return noise with a few levels that include both extremes, so ties and saturation abound."""
+    rng = np.random.default_rng(seed)
+    top = np.iinfo(dtype).max
+    levels = np.array([0, 1, top - 1, top, *rng.integers(0, top, 3)], dtype)
+    pixels = rng.choice(levels, (height, width))
+    varied = rng.random(pixels.shape) < 0.2
+    return np.where(varied, rng.integers(0, top, pixels.shape, dtype), pixels)
