@@ -1,6 +1,7 @@
 """The `cornersmith` command."""
 
 import pkgutil
+import warnings
 from importlib import import_module
 
 import click
@@ -24,6 +25,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        # Pillow warns of odd metadata. What spoils the pixels is raised as an error.
+        warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

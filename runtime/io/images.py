@@ -149,13 +149,22 @@ def _upright(picture: Image.Image, path: StrPath) -> Image.Image:
     """Decode a picture and apply its EXIF orientation."""
     check_size(*picture.size, str(path))
     with _naming_damage(path):
-        if picture.format == "TIFF" and picture.tell() == 0:
-            # Pillow applies its pixel limit again when it allocates a TIFF, so allocate for it.
-            tags = picture.getexif()
-            stored = tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]
-            picture.im = Image.new(picture.mode, stored, None).im
+        if picture.format == "TIFF":
+            _prepare_tiff(picture, Path(path).stat().st_size)
+        picture.draft("L", None)  # a JPEG gives its stored luma, as in OpenCV, and skips colour
         picture.load()
     turn = None
     with suppress(*_DAMAGE):  # like a viewer, show a sound picture whose EXIF is unreadable
         turn = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
     return picture if turn is None else picture.transpose(turn)
+
+
+def _prepare_tiff(page: Image.Image, file_size: int) -> None:
+    tags, tag = page.getexif(), ExifTags.Base
+    starts = tags.get(tag.StripOffsets, tags.get(tag.TileOffsets, 0))
+    lengths = tags.get(tag.StripByteCounts, tags.get(tag.TileByteCounts, 0))
+    if page.info.get("compression") != "raw" and np.add(starts, lengths).max() > file_size:
+        raise EOFError("its pixels run past its end")  # libtiff would also write to stderr
+    if page.tell() == 0:
+        # Pillow applies its pixel limit again when it allocates a TIFF, so allocate for it.
+        page.im = Image.new(page.mode, (tags[tag.ImageWidth], tags[tag.ImageLength]), None).im

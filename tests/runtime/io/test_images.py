@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -24,6 +25,12 @@ def test_pictures_come_out_upright(tmp_path, suffix, orientation):
     stored.save(tmp_path / f"a.{suffix}", exif=stored.getexif())
     expected = np.asarray(ImageOps.exif_transpose(stored))
     assert difference(cs.read_image(tmp_path / f"a.{suffix}"), expected) < 4
+
+
+def test_a_jpeg_reads_exactly_as_in_opencv(tmp_path):
+    COLOUR.save(tmp_path / "a.jpg")
+    expected = cv2.imread(str(tmp_path / "a.jpg"), cv2.IMREAD_GRAYSCALE)
+    assert np.array_equal(cs.read_image(tmp_path / "a.jpg"), expected)
 
 
 def test_unreadable_exif_is_ignored(tmp_path):
