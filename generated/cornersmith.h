@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+#include "colour.h"
 #include "core.h"
 #include "detect.h"
 #include "select.h"

@@ -16,9 +16,9 @@ ImageLike: TypeAlias = "np.ndarray[Any, np.dtype[Any]] | Image | str | os.PathLi
 
 MAX_PIXELS = 1 << 28
 MAX_SIDE = 65535
+RGB_WEIGHTS = (9798, 19235, 3735)  # BT.601 in 32768ths, rounded as in OpenCV
 
 _UINT8 = np.dtype(np.uint8)
-_RGB_WEIGHTS = (19595, 38470, 7471)  # BT.601, in 65536ths
 _BAND_PIXELS = 1 << 15  # converted at a time, so that the 32-bit sums stay in cache
 
 
@@ -81,12 +81,7 @@ def _native(array: np.ndarray[Any, Any]) -> Pixels:
 
 
 def to_gray(array: np.ndarray[Any, Any], order: Literal["rgb", "bgr"] | None = None) -> Pixels:
-    """Convert a colour or float array to gray, by BT.601 weights.
-
-    `array` is (H, W) or (H, W, C) with 1, 3 or 4 channels; a fourth is ignored. Colour needs its
-    `order`: "bgr" from OpenCV, "rgb" from most other libraries. uint8 and uint16 keep their type,
-    and floats in 0..1 become uint8.
-    """
+    """The NumPy form of `cs.to_gray`, for any type and strides."""
     if order not in ("rgb", "bgr", None):
         raise ValueError(f'order must be "rgb" or "bgr", not {order!r}')
     array = np.asarray(array)
@@ -118,8 +113,8 @@ def _luma(rgb: Pixels) -> Pixels:
     rows = max(1, _BAND_PIXELS // max(1, rgb.shape[1]))
     for top in range(0, len(gray), rows):
         band = rgb[top : top + rows]
-        total = np.full(band.shape[:2], 1 << 15, np.uint32)
-        for channel, weight in enumerate(_RGB_WEIGHTS):
+        total = np.full(band.shape[:2], 1 << 14, np.uint32)
+        for channel, weight in enumerate(RGB_WEIGHTS):
             total += band[..., channel] * np.uint32(weight)
-        gray[top : top + rows] = total >> 16
+        gray[top : top + rows] = total >> 15
     return gray

@@ -29,10 +29,10 @@ def test_swapped_and_unaligned_words_become_native():
         assert np.array_equal(pixels, words)
 
 
-def test_arrays_pil_images_and_paths_agree(tmp_path):
+def test_pil_images_and_paths_agree(tmp_path):
     Image.fromarray(RGB).save(tmp_path / "a.png")
     for image in (Image.fromarray(RGB), tmp_path / "a.png", str(tmp_path / "a.png")):
-        assert np.array_equal(as_pixels(image), cs.to_gray(RGB, "rgb"))
+        assert np.array_equal(as_pixels(image), Image.fromarray(RGB).convert("L"))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_to_gray_matches_opencv(colour):
     gray = cs.to_gray(colour, "bgr")
     expected = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
     assert gray.dtype == colour.dtype
-    assert np.abs(gray.astype(int) - expected).max() <= colour.itemsize
+    assert np.array_equal(gray, expected)
     assert np.array_equal(gray, cs.to_gray(np.dstack([colour[..., ::-1], gray]), "rgb"))
 
 
