@@ -1,6 +1,9 @@
 """The `cornersmith` command."""
 
 import pkgutil
+import signal
+import sys
+import threading
 import warnings
 from importlib import import_module
 
@@ -27,6 +30,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         # Pillow warns of odd metadata. What spoils the pixels is raised as an error.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+        if threading.current_thread() is threading.main_thread():
+            # Unwind when told to stop, so that unfinished outputs are removed.
+            previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -1,11 +1,14 @@
 """Streams gray frames from videos, pictures, folders and globs."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Sources, list_files
+
+_AHEAD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,20 @@ class Footage:
     def __iter__(self) -> Iterator[Frame]:
         for file in self.files:
             yield from read_file(file)
+
+    def read_ahead(self) -> Generator[Frame, None, None]:
+        """Iterate while another thread decodes the next frames. Close it to stop that thread."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        frames = iter(self)
+        decoder = ThreadPoolExecutor(1, thread_name_prefix="cornersmith-decoder")
+        try:
+            coming = deque(decoder.submit(next, frames, None) for _ in range(_AHEAD))
+            while (frame := coming.popleft().result()) is not None:
+                coming.append(decoder.submit(next, frames, None))
+                yield frame
+        finally:
+            decoder.shutdown(cancel_futures=True)
 
     def estimate_count(self) -> int | None:
         """Guess the number of frames from the files' headers, for a progress bar."""
