@@ -13,6 +13,7 @@ extern "C" {
 #include "core.h"
 #include "detect.h"
 #include "select.h"
+#include "hamming.h"
 #include "homography.h"
 
 #ifdef __cplusplus

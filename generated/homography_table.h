@@ -11,13 +11,6 @@
 /* Sums run in this many lanes on every back end, so that all of them round alike. */
 #define CS_TABLE_LANES 16
 
-/* GCC would unroll a loop over the lanes before it tried to vectorise it. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define CS_KEEP_LOOP CS_PRAGMA(GCC unroll 1)
-#else
-#define CS_KEEP_LOOP
-#endif
-
 /* One array a coordinate, measured from a centre and padded with matches of no weight. The
  * homographies that go with a table map (x, y) to (u, v). */
 typedef struct {

@@ -43,6 +43,13 @@
 #define CS_END_TARGET CS_PRAGMA(GCC pop_options)
 #endif
 
+/* Goes before a short loop, which GCC would unroll before it tried to vectorise it. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define CS_KEEP_LOOP CS_PRAGMA(GCC unroll 1)
+#else
+#define CS_KEEP_LOOP
+#endif
+
 #define CS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CS_MAX(a, b) ((a) > (b) ? (a) : (b))
 
