@@ -126,7 +126,8 @@ def correlation(reference: Pixels, frame: Pixels, homography: Matrix) -> float:
         (cv2.GaussianBlur(picture, (0, 0), 2) - cv2.blur(picture, (31, 31)))[in_view]
         for picture in (reference.astype(np.float32), rectified.astype(np.float32))
     ]
-    return float(cv2.matchTemplate(*bands, cv2.TM_CCOEFF_NORMED)[0, 0])
+    with np.errstate(invalid="ignore"):  # a flat region gives NaN, which passes no test
+        return float(np.corrcoef(*bands)[0, 1])
 
 
 def _real_targets(trial: Trial) -> Iterator[tuple[str, Pixels, list[Pixels]]]:

@@ -27,7 +27,9 @@ class Pipeline:
         if name == "ORB":
             self._features, self._metric = cv2.ORB_create(1000), (cv2.CV_32S, cv2.NORM_HAMMING)
         else:
-            self._features, self._metric = cv2.SIFT_create(), (cv2.CV_32F, cv2.NORM_L2)
+            # Without the precise option, its positions are a quarter of a pixel off.
+            self._features = cv2.SIFT_create(enable_precise_upscale=True)
+            self._metric = cv2.CV_32F, cv2.NORM_L2
         keypoints, self._descriptors = self._features.detectAndCompute(reference, None)
         self._xy = cv2.KeyPoint_convert(keypoints)
 
