@@ -1,8 +1,7 @@
 """A ternary decision tree for the segment test, and its file."""
 
 import json
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from cornersmith.codegen.trees.nodes import (
@@ -13,13 +12,17 @@ from cornersmith.codegen.trees.nodes import (
     is_ring_position,
     merged,
 )
-from cornersmith.codegen.trees.ring import checked_arc_length
+from cornersmith.codegen.trees.ring import RING, checked_arc_length
 from cornersmith.codegen.trees.verification import Counterexample, find_counterexample
 from cornersmith.runtime.io.atomic import StrPath, write_text
+from cornersmith.runtime.io.stored import load_json
 
 __all__ = ["Child", "Leaf", "Question", "Training", "Tree"]
 
+_KIND, _VERSION = "tree", 1
+_MAX_BYTES = 8 << 20
 _CLAUSES = range(2, 9)
+_VERDICTS = {leaf.value: leaf for leaf in Leaf}
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,18 @@ class Training:
     pixels: int
     threshold: int | None
     questions_per_pixel: float
+
+    def __post_init__(self) -> None:
+        names = self.sources
+        if not isinstance(names, list | tuple) or not all(isinstance(n, str) for n in names):
+            raise ValueError("the training sources must be a list of names")
+        object.__setattr__(self, "sources", tuple(names))
+        counts = (self.frames, self.pixels, 0 if self.threshold is None else self.threshold)
+        if not all(type(count) is int and 0 <= count < 1 << 64 for count in counts):
+            raise ValueError("the training frames, pixels and threshold must be whole numbers")
+        questions = self.questions_per_pixel
+        if type(questions) not in (int, float) or not 0 <= questions <= len(RING):
+            raise ValueError("the training questions_per_pixel must be a number from 0 to 16")
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,29 +100,54 @@ class Tree:
     def save(self, path: StrPath) -> None:
         """Write the tree as JSON, a node to a line."""
         head = {
-            "format": "cornersmith-tree",
-            "version": 1,
+            "format": f"cornersmith-{_KIND}",
+            "version": _VERSION,
             "n": self.n,
             "training": self.training and asdict(self.training),
             "screen": self.screen,
         }
-        rows = (
-            [node.pixel, *(c.value if isinstance(c, Leaf) else c for c in node.children)]
-            for node in self.nodes
+        lines = "".join(f' "{name}": {json.dumps(value)},\n' for name, value in head.items())
+        nodes = ",\n".join(
+            f"  {json.dumps(vars(node), default=lambda leaf: leaf.value)}" for node in self.nodes
         )
-        fields = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in head.items())
-        nodes = ",\n".join(f"    {json.dumps(row)}" for row in rows)
-        write_text(path, f'{{\n{fields}  "nodes": [\n{nodes}\n  ]\n}}\n')
+        write_text(path, f'{{\n{lines} "nodes": [\n{nodes}\n ]\n}}\n')
 
     @classmethod
     def load(cls, path: StrPath) -> "Tree":
-        """Read a tree that `save` wrote."""
-        document: Any = json.loads(Path(path).read_bytes())
-        nodes = tuple(
-            Question(pixel, *(Leaf(c) if isinstance(c, str) else c for c in children))
-            for pixel, *children in document["nodes"]
-        )
-        return cls(document["n"], nodes, document["screen"])
+        """Read a tree that `save` wrote. This checks its structure, and `verify` its answers."""
+        document = load_json(path, _KIND, _VERSION, _MAX_BYTES)
+        try:
+            n, nodes, screen, training = _values(document, cls, "the file")
+            return cls(
+                n,
+                tuple(_question(index, node) for index, node in enumerate(_list(nodes, "nodes"))),
+                tuple(_list(clause, "a clause") for clause in _list(screen, "screen")),
+                None if training is None else Training(*_values(training, Training, "training")),
+            )
+        except ValueError as error:
+            raise ValueError(f"{path} is a damaged tree: {error}") from None
+
+
+def _values(record: object, kind: type, name: str) -> list[Any]:
+    """Return a JSON object's values for the fields of a dataclass."""
+    keys = [field.name for field in fields(kind)]
+    if not isinstance(record, dict):
+        raise ValueError(f"{name} must be an object with {', '.join(keys)}")
+    if missing := [key for key in keys if key not in record]:
+        raise ValueError(f'{name} lacks "{missing[0]}"')
+    return [record[key] for key in keys]
+
+
+def _list(value: object, name: str) -> tuple[Any, ...]:
+    if not isinstance(value, list):
+        raise ValueError(f"{name} must be a list")
+    return tuple(value)
+
+
+def _question(index: int, record: object) -> Question:
+    pixel, *children = _values(record, Question, f"node {index}")
+    children = [_VERDICTS.get(each, each) if isinstance(each, str) else each for each in children]
+    return Question(pixel, *children)
 
 
 def _check_screen(screen: tuple[tuple[int, ...], ...]) -> None:

@@ -20,6 +20,7 @@ def checked_arc_length(n: object) -> int:
     return int(n)
 
 
+@cache
 def positions(mask: int) -> tuple[int, ...]:
     """Return the ring positions in a mask."""
     return tuple(pixel for pixel in range(len(RING)) if mask >> pixel & 1)

@@ -1,0 +1,54 @@
+"""`cornersmith train`."""
+
+from pathlib import Path
+
+import click
+
+from cornersmith.commands._progress import progress
+from cornersmith.commands._terminal import counted, printable
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("-n", "n", default=9, show_default=True, help="Arc length, 7 to 16.")
+@click.option(
+    "-t",
+    "--threshold",
+    type=int,
+    help="The contrast to tune for; the tree is exact at any. "
+    "[default: 20, or that share of a 16-bit frame's range]",
+)
+@click.option("--max-nodes", type=int, help="Cap the tree's size, at the cost of more questions.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="tree.json",
+    show_default=True,
+    help="The tree file to write.",
+)
+def command(
+    sources: tuple[str, ...], n: int, threshold: int | None, max_nodes: int | None, output: Path
+) -> None:
+    """Learn an exact FAST tree from videos, pictures, folders or globs."""
+    from cornersmith.learner.trees.training import train_tree
+    from cornersmith.runtime.io.atomic import check_outputs, is_stream
+    from cornersmith.runtime.io.frames import Footage
+    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+
+    footage = Footage(sources)
+    check_outputs([output], footage.files)
+    # `train -o *.mp4` would otherwise write the tree over the first clip.
+    if output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+        raise ValueError(f"{output} is named like footage, but the output is a tree: use .json")
+    with progress("Training", footage.estimate_count) as report:
+        tree = train_tree(sources, n, threshold, max_nodes=max_nodes, progress=report)
+    tree.save(output)
+    assert tree.training
+    click.echo(
+        f"Learned FAST-{n} from {counted(tree.training.frames, 'frame')}: "
+        f"{tree.node_count} nodes, depth {tree.depth}, "
+        f"{tree.training.questions_per_pixel:.2f} questions per pixel.\n"
+        f"Wrote {printable(str(output))}",
+        err=is_stream(output),
+    )

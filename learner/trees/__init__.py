@@ -1,0 +1,1 @@
+"""Learns exact FAST trees from the ring patterns of real frames."""
