@@ -116,35 +116,35 @@ static inline int u16_any_greater(vu16 a, vu16 b)
 #define BRIGHTER(i) (PIXEL(RING_##i) > high)
 #define DARKER(i) (PIXEL(RING_##i) < low)
 
-/* The learned tree: 268 questions. Every branch ends in a return or a goto. */
+/* The learned tree: 290 questions. Every branch ends in a return or a goto. */
 static inline __attribute__((always_inline)) int is_corner(const void *centre, ptrdiff_t stride,
                                                            int32_t threshold, int bits)
 {
     const int32_t high = PIXEL(0) + threshold, low = PIXEL(0) - threshold;
 
-    if (BRIGHTER(0)) {
-        if (BRIGHTER(5)) {
+    if (BRIGHTER(4)) {
+        if (BRIGHTER(1)) {
             if (BRIGHTER(6)) {
-                if (BRIGHTER(1)) {
-                    if (BRIGHTER(2)) {
+                if (BRIGHTER(8)) {
+                    if (BRIGHTER(9)) {
                         if (BRIGHTER(3)) {
-                            if (BRIGHTER(4)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) goto node_16;
-                                    goto node_206;
+                            if (BRIGHTER(2)) {
+                                if (BRIGHTER(5)) {
+                                    if (BRIGHTER(0)) {
+                                        if (BRIGHTER(7)) return 1;
+                                        goto node_118;
+                                    }
+                                    goto node_82;
                                 }
-                                goto node_205;
-                            }
-                            if (BRIGHTER(10)) {
-                                if (BRIGHTER(11)) {
+                                if (BRIGHTER(13)) {
                                     if (BRIGHTER(12)) {
-                                        if (BRIGHTER(13)) {
-                                            if (BRIGHTER(14)) {
-                                                if (BRIGHTER(7)) {
-                                                    if (BRIGHTER(8)) goto node_16;
-                                                    goto node_207;
+                                        if (BRIGHTER(14)) {
+                                            if (BRIGHTER(11)) {
+                                                if (BRIGHTER(15)) {
+                                                    if (BRIGHTER(0)) return 1;
+                                                    goto node_82;
                                                 }
-                                                goto node_207;
+                                                return 0;
                                             }
                                             return 0;
                                         }
@@ -154,23 +154,11 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                                 }
                                 return 0;
                             }
-                            return 0;
-                        }
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(10)) {
-                                if (BRIGHTER(11)) {
+                            if (BRIGHTER(11)) {
+                                if (BRIGHTER(10)) {
                                     if (BRIGHTER(12)) {
-                                        if (BRIGHTER(13)) {
-                                            if (BRIGHTER(7)) {
-                                                if (BRIGHTER(8)) {
-                                                    if (BRIGHTER(4)) return 1;
-                                                    goto node_158;
-                                                }
-                                                goto node_206;
-                                            }
-                                            goto node_206;
-                                        }
-                                        return 0;
+                                        if (BRIGHTER(7)) goto node_74;
+                                        goto node_76;
                                     }
                                     return 0;
                                 }
@@ -178,22 +166,27 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                             }
                             return 0;
                         }
+                        if (BRIGHTER(12)) {
+                            if (BRIGHTER(11)) {
+                                if (BRIGHTER(10)) {
+                                    if (BRIGHTER(7)) goto node_75;
+                                    goto node_76;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
                         return 0;
                     }
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(10)) {
-                                if (BRIGHTER(11)) {
-                                    if (BRIGHTER(12)) {
-                                        if (BRIGHTER(7)) {
-                                            if (BRIGHTER(4)) {
-                                                if (BRIGHTER(3)) return 1;
-                                                goto node_145;
-                                            }
-                                            goto node_157;
-                                        }
-                                        goto node_205;
+                    if (BRIGHTER(15)) {
+                        if (BRIGHTER(2)) {
+                            if (BRIGHTER(0)) {
+                                if (BRIGHTER(3)) {
+                                    if (BRIGHTER(5)) {
+                                        if (BRIGHTER(7)) return 1;
+                                        goto node_119;
                                     }
+                                    if (BRIGHTER(14)) goto node_240;
                                     return 0;
                                 }
                                 return 0;
@@ -204,42 +197,61 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
-                if (BRIGHTER(7)) {
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(10)) {
-                                if (BRIGHTER(11)) {
-                                    if (BRIGHTER(4)) {
-                                        if (BRIGHTER(3)) {
-                                            if (BRIGHTER(2)) return 1;
+                if (DARKER(8)) {
+                    if (BRIGHTER(14)) goto node_33;
+                    if (DARKER(14)) {
+                        if (DARKER(0)) goto node_43;
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (BRIGHTER(14)) goto node_33;
+                return 0;
+            }
+            if (DARKER(6)) {
+                if (BRIGHTER(14)) goto node_46;
+                if (DARKER(14)) {
+                    if (DARKER(12)) goto node_124;
+                    return 0;
+                }
+                return 0;
+            }
+            if (BRIGHTER(14)) goto node_46;
+            if (DARKER(14)) {
+                if (DARKER(0)) {
+                    if (DARKER(8)) goto node_43;
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(1)) {
+            if (BRIGHTER(11)) goto node_67;
+            if (DARKER(11)) {
+                if (DARKER(10)) {
+                    if (DARKER(12)) {
+                        if (DARKER(8)) {
+                            if (DARKER(14)) {
+                                if (DARKER(0)) {
+                                    if (DARKER(13)) {
+                                        if (DARKER(9)) {
+                                            if (DARKER(15)) return 1;
                                             goto node_142;
                                         }
-                                        goto node_144;
+                                        goto node_139;
                                     }
-                                    goto node_156;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(6)) {
-                if (BRIGHTER(12)) goto node_43;
-                if (DARKER(12)) {
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(9)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(11)) goto node_263;
                                     return 0;
                                 }
+                                if (DARKER(15)) goto node_95;
+                                if (DARKER(5)) goto node_95;
                                 return 0;
                             }
+                            return 0;
+                        }
+                        if (DARKER(2)) {
+                            if (DARKER(9)) goto node_90;
+                            if (DARKER(3)) goto node_90;
                             return 0;
                         }
                         return 0;
@@ -248,68 +260,44 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                 }
                 return 0;
             }
-            if (BRIGHTER(12)) goto node_43;
             return 0;
         }
-        if (DARKER(5)) {
-            if (BRIGHTER(10)) {
-                if (BRIGHTER(11)) {
-                    if (BRIGHTER(12)) {
-                        if (BRIGHTER(13)) {
-                            if (BRIGHTER(14)) {
-                                if (BRIGHTER(15)) {
-                                    if (BRIGHTER(1)) {
-                                        if (BRIGHTER(2)) {
-                                            if (BRIGHTER(3)) return 1;
-                                            goto node_88;
-                                        }
-                                        goto node_87;
-                                    }
-                                    if (BRIGHTER(7)) goto node_87;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(10)) {
-                if (BRIGHTER(4)) {
-                    if (BRIGHTER(11)) {
-                        if (BRIGHTER(1)) {
-                            if (BRIGHTER(2)) {
-                                if (BRIGHTER(3)) goto node_185;
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (DARKER(11)) {
-                        if (DARKER(6)) {
-                            if (DARKER(7)) {
-                                if (DARKER(8)) {
-                                    if (DARKER(9)) goto node_228;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(4)) {
+        if (BRIGHTER(11)) goto node_67;
+        if (DARKER(11)) {
+            if (DARKER(7)) {
+                if (DARKER(14)) {
                     if (DARKER(6)) {
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(9)) goto node_125;
+                        if (DARKER(5)) goto node_63;
+                        goto node_62;
+                    }
+                    if (DARKER(0)) goto node_62;
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    if (DARKER(4)) {
+        if (BRIGHTER(2)) {
+            if (BRIGHTER(12)) {
+                if (BRIGHTER(10)) {
+                    if (BRIGHTER(14)) {
+                        if (BRIGHTER(9)) {
+                            if (BRIGHTER(15)) {
+                                if (BRIGHTER(0)) goto node_153;
+                                goto node_155;
+                            }
+                            if (BRIGHTER(5)) goto node_155;
+                            return 0;
+                        }
+                        if (BRIGHTER(3)) {
+                            if (BRIGHTER(1)) {
+                                if (BRIGHTER(15)) {
+                                    if (BRIGHTER(0)) goto node_241;
+                                    return 0;
+                                }
                                 return 0;
                             }
                             return 0;
@@ -318,82 +306,24 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
-                if (DARKER(6)) {
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(9)) goto node_124;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
                 return 0;
             }
-            if (BRIGHTER(1)) {
-                if (BRIGHTER(2)) {
-                    if (BRIGHTER(3)) {
-                        if (BRIGHTER(4)) goto node_117;
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
+            if (DARKER(12)) goto node_171;
             return 0;
         }
-        if (BRIGHTER(11)) {
-            if (BRIGHTER(12)) {
+        if (DARKER(2)) {
+            if (BRIGHTER(6)) {
                 if (BRIGHTER(13)) {
                     if (BRIGHTER(14)) {
-                        if (BRIGHTER(15)) {
-                            if (BRIGHTER(1)) {
-                                if (BRIGHTER(2)) {
-                                    if (BRIGHTER(3)) {
-                                        if (BRIGHTER(4)) return 1;
-                                        goto node_71;
-                                    }
-                                    goto node_70;
-                                }
-                                goto node_69;
-                            }
-                            if (BRIGHTER(7)) goto node_69;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(11)) {
-            if (DARKER(6)) {
-                if (DARKER(7)) {
-                    if (DARKER(8)) {
-                        if (DARKER(9)) {
-                            if (DARKER(10)) goto node_167;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    if (DARKER(0)) {
-        if (BRIGHTER(5)) {
-            if (BRIGHTER(10)) {
-                if (BRIGHTER(4)) {
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(7)) {
+                        if (BRIGHTER(11)) {
                             if (BRIGHTER(8)) {
-                                if (BRIGHTER(9)) goto node_137;
+                                if (BRIGHTER(12)) {
+                                    if (BRIGHTER(9)) {
+                                        if (BRIGHTER(10)) goto node_192;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
                                 return 0;
                             }
                             return 0;
@@ -402,13 +332,66 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
-                if (DARKER(4)) {
-                    if (BRIGHTER(11)) {
-                        if (BRIGHTER(6)) {
-                            if (BRIGHTER(7)) {
-                                if (BRIGHTER(8)) {
-                                    if (BRIGHTER(9)) goto node_156;
-                                    return 0;
+                if (DARKER(13)) {
+                    if (DARKER(12)) {
+                        if (DARKER(5)) {
+                            if (DARKER(0)) {
+                                if (DARKER(14)) goto node_227;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        if (DARKER(11)) {
+                            if (DARKER(0)) {
+                                if (DARKER(14)) goto node_220;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(6)) {
+                if (BRIGHTER(8)) {
+                    if (BRIGHTER(14)) {
+                        if (BRIGHTER(0)) {
+                            if (BRIGHTER(1)) goto node_237;
+                            if (BRIGHTER(7)) goto node_237;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (DARKER(14)) goto node_244;
+                    return 0;
+                }
+                if (DARKER(8)) {
+                    if (DARKER(1)) {
+                        if (DARKER(0)) {
+                            if (DARKER(5)) {
+                                if (DARKER(7)) {
+                                    if (DARKER(3)) {
+                                        if (DARKER(9)) return 1;
+                                        goto node_289;
+                                    }
+                                    goto node_283;
+                                }
+                                if (DARKER(3)) goto node_280;
+                                goto node_276;
+                            }
+                            if (DARKER(3)) goto node_278;
+                            goto node_276;
+                        }
+                        if (DARKER(10)) {
+                            if (DARKER(7)) {
+                                if (DARKER(9)) {
+                                    if (DARKER(5)) {
+                                        if (DARKER(3)) return 1;
+                                        goto node_269;
+                                    }
+                                    goto node_278;
                                 }
                                 return 0;
                             }
@@ -417,159 +400,15 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                         return 0;
                     }
                     if (DARKER(11)) {
-                        if (DARKER(1)) {
-                            if (DARKER(2)) {
-                                if (DARKER(3)) goto node_167;
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (BRIGHTER(6)) {
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(9)) goto node_150;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(10)) {
-                if (DARKER(11)) {
-                    if (DARKER(12)) {
-                        if (DARKER(13)) {
-                            if (DARKER(14)) {
-                                if (DARKER(15)) {
-                                    if (DARKER(1)) {
-                                        if (DARKER(2)) {
-                                            if (DARKER(3)) return 1;
-                                            goto node_178;
-                                        }
-                                        goto node_176;
-                                    }
-                                    if (DARKER(7)) goto node_176;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(1)) {
-                if (DARKER(2)) {
-                    if (DARKER(3)) {
-                        if (DARKER(4)) goto node_166;
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(5)) {
-            if (BRIGHTER(6)) {
-                if (BRIGHTER(12)) {
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(9)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(11)) goto node_205;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(12)) goto node_209;
-                return 0;
-            }
-            if (DARKER(6)) {
-                if (DARKER(1)) {
-                    if (DARKER(2)) {
-                        if (DARKER(3)) {
-                            if (DARKER(4)) {
+                        if (DARKER(10)) {
+                            if (DARKER(9)) {
                                 if (DARKER(7)) {
-                                    if (DARKER(8)) goto node_266;
-                                    goto node_265;
-                                }
-                                goto node_263;
-                            }
-                            if (DARKER(10)) {
-                                if (DARKER(11)) {
-                                    if (DARKER(12)) {
-                                        if (DARKER(13)) {
-                                            if (DARKER(14)) {
-                                                if (DARKER(7)) {
-                                                    if (DARKER(8)) goto node_266;
-                                                    goto node_267;
-                                                }
-                                                goto node_267;
-                                            }
-                                            return 0;
-                                        }
+                                    if (DARKER(5)) {
+                                        if (DARKER(3)) return 1;
+                                        if (DARKER(13)) goto node_271;
                                         return 0;
                                     }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (DARKER(9)) {
-                            if (DARKER(10)) {
-                                if (DARKER(11)) {
-                                    if (DARKER(12)) {
-                                        if (DARKER(13)) {
-                                            if (DARKER(7)) {
-                                                if (DARKER(8)) {
-                                                    if (DARKER(4)) return 1;
-                                                    goto node_253;
-                                                }
-                                                goto node_265;
-                                            }
-                                            goto node_265;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (DARKER(8)) {
-                        if (DARKER(9)) {
-                            if (DARKER(10)) {
-                                if (DARKER(11)) {
-                                    if (DARKER(12)) {
-                                        if (DARKER(7)) {
-                                            if (DARKER(4)) {
-                                                if (DARKER(3)) return 1;
-                                                goto node_243;
-                                            }
-                                            goto node_241;
-                                        }
-                                        goto node_263;
-                                    }
-                                    return 0;
+                                    goto node_279;
                                 }
                                 return 0;
                             }
@@ -579,65 +418,25 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
-                if (DARKER(7)) {
-                    if (DARKER(8)) {
-                        if (DARKER(9)) {
-                            if (DARKER(10)) {
-                                if (DARKER(11)) {
-                                    if (DARKER(4)) {
-                                        if (DARKER(3)) {
-                                            if (DARKER(2)) return 1;
-                                            goto node_232;
-                                        }
-                                        goto node_230;
-                                    }
-                                    goto node_228;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
+                if (DARKER(14)) goto node_244;
+                return 0;
+            }
+            if (BRIGHTER(12)) {
+                if (BRIGHTER(0)) {
+                    if (BRIGHTER(10)) goto node_208;
                     return 0;
                 }
                 return 0;
             }
-            if (DARKER(12)) goto node_209;
-            return 0;
-        }
-        if (BRIGHTER(11)) {
-            if (BRIGHTER(6)) {
-                if (BRIGHTER(7)) {
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(10)) goto node_185;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(11)) {
             if (DARKER(12)) {
-                if (DARKER(13)) {
-                    if (DARKER(14)) {
-                        if (DARKER(15)) {
-                            if (DARKER(1)) {
-                                if (DARKER(2)) {
-                                    if (DARKER(3)) {
-                                        if (DARKER(4)) return 1;
-                                        goto node_197;
-                                    }
-                                    goto node_195;
-                                }
-                                goto node_193;
-                            }
-                            if (DARKER(7)) goto node_193;
+                if (DARKER(14)) {
+                    if (DARKER(0)) {
+                        if (DARKER(5)) {
+                            if (DARKER(13)) goto node_227;
+                            return 0;
+                        }
+                        if (DARKER(11)) {
+                            if (DARKER(13)) goto node_220;
                             return 0;
                         }
                         return 0;
@@ -648,18 +447,19 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
             }
             return 0;
         }
-        return 0;
-    }
-    if (BRIGHTER(6)) {
-        if (BRIGHTER(7)) {
+        if (BRIGHTER(12)) {
             if (BRIGHTER(8)) {
-                if (BRIGHTER(9)) {
-                    if (BRIGHTER(10)) {
-                        if (BRIGHTER(5)) {
-                            if (BRIGHTER(4)) goto node_137;
-                            goto node_150;
+                if (BRIGHTER(14)) {
+                    if (BRIGHTER(15)) {
+                        if (BRIGHTER(10)) {
+                            if (BRIGHTER(0)) goto node_211;
+                            goto node_170;
                         }
-                        goto node_117;
+                        return 0;
+                    }
+                    if (BRIGHTER(5)) {
+                        if (BRIGHTER(10)) goto node_170;
+                        return 0;
                     }
                     return 0;
                 }
@@ -667,48 +467,130 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
             }
             return 0;
         }
+        if (DARKER(12)) goto node_171;
         return 0;
     }
-    if (DARKER(6)) {
-        if (DARKER(7)) {
-            if (DARKER(8)) {
-                if (DARKER(9)) {
-                    if (DARKER(10)) {
-                        if (DARKER(5)) {
-                            if (DARKER(4)) goto node_125;
-                            goto node_124;
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(10)) {
+            if (BRIGHTER(6)) {
+                if (BRIGHTER(14)) {
+                    if (BRIGHTER(11)) {
+                        if (BRIGHTER(13)) {
+                            if (BRIGHTER(9)) {
+                                if (BRIGHTER(8)) goto node_192;
+                                goto node_109;
+                            }
+                            if (BRIGHTER(3)) goto node_109;
+                            return 0;
                         }
-                        goto node_166;
+                        return 0;
                     }
                     return 0;
                 }
                 return 0;
             }
+            if (BRIGHTER(0)) {
+                if (BRIGHTER(2)) {
+                    if (BRIGHTER(9)) {
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(15)) goto node_153;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(11)) {
+                            if (BRIGHTER(1)) goto node_118;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                goto node_208;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    if (DARKER(12)) {
+        if (DARKER(14)) {
+            if (DARKER(0)) {
+                if (DARKER(10)) {
+                    if (DARKER(8)) {
+                        if (DARKER(13)) {
+                            if (DARKER(11)) {
+                                if (DARKER(9)) {
+                                    if (DARKER(15)) {
+                                        if (DARKER(1)) return 1;
+                                        goto node_145;
+                                    }
+                                    goto node_142;
+                                }
+                                if (DARKER(1)) goto node_139;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (DARKER(2)) {
+                        if (DARKER(9)) goto node_132;
+                        if (DARKER(3)) goto node_132;
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(6)) goto node_124;
             return 0;
         }
         return 0;
     }
     return 0;
 
-node_16:
-    if (BRIGHTER(9)) return 1;
-    goto node_207;
+node_33:
+    if (BRIGHTER(15)) {
+        if (BRIGHTER(0)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(3)) {
+                    if (BRIGHTER(5)) {
+                        if (BRIGHTER(13)) return 1;
+                        goto node_83;
+                    }
+                    goto node_240;
+                }
+                goto node_238;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
 
 node_43:
-    if (BRIGHTER(13)) {
-        if (BRIGHTER(14)) {
-            if (BRIGHTER(15)) {
-                if (BRIGHTER(1)) {
+    if (DARKER(15)) {
+        if (DARKER(7)) goto node_283;
+        return 0;
+    }
+    return 0;
+
+node_46:
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(15)) {
+            if (BRIGHTER(13)) {
+                if (BRIGHTER(0)) {
                     if (BRIGHTER(2)) {
                         if (BRIGHTER(3)) {
-                            if (BRIGHTER(4)) return 1;
-                            goto node_53;
+                            if (BRIGHTER(11)) return 1;
+                            goto node_194;
                         }
-                        goto node_52;
+                        goto node_54;
                     }
-                    goto node_51;
+                    if (BRIGHTER(8)) goto node_54;
+                    return 0;
                 }
-                if (BRIGHTER(7)) goto node_51;
                 return 0;
             }
             return 0;
@@ -717,161 +599,188 @@ node_43:
     }
     return 0;
 
-node_51:
-    if (BRIGHTER(8)) goto node_52;
+node_54:
+    if (BRIGHTER(10)) goto node_214;
     return 0;
 
-node_52:
-    if (BRIGHTER(9)) goto node_53;
+node_62:
+    if (DARKER(15)) goto node_63;
     return 0;
 
-node_53:
-    if (BRIGHTER(10)) goto node_140;
-    return 0;
-
-node_69:
-    if (BRIGHTER(8)) goto node_70;
-    return 0;
-
-node_70:
-    if (BRIGHTER(9)) goto node_71;
-    return 0;
-
-node_71:
-    if (BRIGHTER(10)) return 1;
-    return 0;
-
-node_87:
-    if (BRIGHTER(8)) goto node_88;
-    return 0;
-
-node_88:
-    if (BRIGHTER(9)) return 1;
-    return 0;
-
-node_117:
-    if (BRIGHTER(11)) goto node_185;
-    return 0;
-
-node_124:
-    if (DARKER(11)) goto node_228;
-    return 0;
-
-node_125:
-    if (DARKER(3)) {
-        if (DARKER(2)) {
-            if (DARKER(1)) return 1;
-            goto node_220;
+node_63:
+    if (DARKER(9)) {
+        if (DARKER(12)) {
+            if (DARKER(13)) goto node_224;
+            return 0;
         }
-        if (DARKER(11)) goto node_232;
         return 0;
     }
-    if (DARKER(11)) goto node_230;
     return 0;
 
-node_137:
-    if (BRIGHTER(3)) {
+node_67:
+    if (BRIGHTER(8)) {
+        if (BRIGHTER(12)) {
+            if (BRIGHTER(9)) {
+                if (BRIGHTER(7)) {
+                    if (BRIGHTER(10)) {
+                        if (BRIGHTER(6)) {
+                            if (BRIGHTER(3)) goto node_74;
+                            goto node_75;
+                        }
+                        goto node_76;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
         if (BRIGHTER(2)) {
-            if (BRIGHTER(1)) return 1;
-            goto node_140;
+            if (BRIGHTER(6)) {
+                if (BRIGHTER(9)) {
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(5)) goto node_82;
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
         }
-        if (BRIGHTER(11)) goto node_142;
         return 0;
     }
-    if (BRIGHTER(11)) goto node_144;
     return 0;
 
-node_140:
-    if (BRIGHTER(11)) return 1;
+node_74:
+    if (BRIGHTER(5)) return 1;
+    goto node_118;
+
+node_75:
+    if (BRIGHTER(5)) goto node_120;
+    goto node_118;
+
+node_76:
+    if (BRIGHTER(0)) goto node_118;
     return 0;
 
-node_142:
-    if (BRIGHTER(12)) return 1;
+node_82:
+    if (BRIGHTER(10)) goto node_83;
     return 0;
 
-node_144:
-    if (BRIGHTER(12)) goto node_145;
+node_83:
+    if (BRIGHTER(7)) return 1;
     return 0;
 
-node_145:
+node_90:
+    if (DARKER(0)) goto node_280;
+    return 0;
+
+node_95:
+    if (DARKER(13)) {
+        if (DARKER(9)) goto node_143;
+        return 0;
+    }
+    return 0;
+
+node_109:
+    if (BRIGHTER(2)) goto node_195;
+    return 0;
+
+node_118:
+    if (BRIGHTER(15)) goto node_119;
+    return 0;
+
+node_119:
+    if (BRIGHTER(14)) goto node_120;
+    return 0;
+
+node_120:
     if (BRIGHTER(13)) return 1;
     return 0;
 
-node_150:
-    if (BRIGHTER(11)) goto node_156;
+node_124:
+    if (DARKER(15)) goto node_126;
+    if (DARKER(5)) goto node_126;
+    return 0;
+
+node_126:
+    if (DARKER(13)) goto node_229;
+    return 0;
+
+node_132:
+    if (DARKER(13)) {
+        if (DARKER(11)) {
+            if (DARKER(1)) goto node_289;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_139:
+    if (DARKER(3)) {
+        if (DARKER(2)) goto node_289;
+        return 0;
+    }
+    return 0;
+
+node_142:
+    if (DARKER(5)) goto node_143;
+    return 0;
+
+node_143:
+    if (DARKER(6)) goto node_145;
+    return 0;
+
+node_145:
+    if (DARKER(7)) return 1;
+    return 0;
+
+node_153:
+    if (BRIGHTER(1)) goto node_241;
+    goto node_156;
+
+node_155:
+    if (BRIGHTER(6)) goto node_156;
     return 0;
 
 node_156:
-    if (BRIGHTER(12)) goto node_157;
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(8)) goto node_241;
+        return 0;
+    }
     return 0;
 
-node_157:
-    if (BRIGHTER(13)) goto node_158;
+node_170:
+    if (BRIGHTER(6)) goto node_212;
     return 0;
 
-node_158:
-    if (BRIGHTER(14)) return 1;
-    return 0;
-
-node_166:
-    if (DARKER(11)) goto node_167;
-    return 0;
-
-node_167:
-    if (DARKER(12)) goto node_263;
-    return 0;
-
-node_176:
-    if (DARKER(8)) goto node_178;
-    return 0;
-
-node_178:
-    if (DARKER(9)) return 1;
-    return 0;
-
-node_185:
-    if (BRIGHTER(12)) goto node_205;
-    return 0;
-
-node_193:
-    if (DARKER(8)) goto node_195;
-    return 0;
-
-node_195:
-    if (DARKER(9)) goto node_197;
-    return 0;
-
-node_197:
-    if (DARKER(10)) return 1;
-    return 0;
-
-node_205:
-    if (BRIGHTER(13)) goto node_206;
-    return 0;
-
-node_206:
-    if (BRIGHTER(14)) goto node_207;
-    return 0;
-
-node_207:
-    if (BRIGHTER(15)) return 1;
-    return 0;
-
-node_209:
-    if (DARKER(13)) {
-        if (DARKER(14)) {
-            if (DARKER(15)) {
-                if (DARKER(1)) {
-                    if (DARKER(2)) {
-                        if (DARKER(3)) {
-                            if (DARKER(4)) return 1;
-                            goto node_219;
+node_171:
+    if (DARKER(8)) {
+        if (DARKER(13)) {
+            if (DARKER(10)) {
+                if (DARKER(9)) {
+                    if (DARKER(11)) {
+                        if (DARKER(7)) {
+                            if (DARKER(6)) {
+                                if (DARKER(5)) return 1;
+                                goto node_281;
+                            }
+                            goto node_182;
                         }
-                        goto node_217;
+                        if (DARKER(1)) goto node_182;
+                        return 0;
                     }
-                    goto node_215;
+                    return 0;
                 }
-                if (DARKER(7)) goto node_215;
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(3)) {
+            if (DARKER(6)) {
+                if (DARKER(5)) goto node_230;
                 return 0;
             }
             return 0;
@@ -880,59 +789,204 @@ node_209:
     }
     return 0;
 
-node_215:
-    if (DARKER(8)) goto node_217;
+node_182:
+    if (DARKER(0)) goto node_281;
     return 0;
 
-node_217:
-    if (DARKER(9)) goto node_219;
+node_192:
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(15)) return 1;
+        goto node_194;
+    }
+    goto node_195;
+
+node_194:
+    if (BRIGHTER(5)) return 1;
     return 0;
 
-node_219:
-    if (DARKER(10)) goto node_220;
+node_195:
+    if (BRIGHTER(0)) {
+        if (BRIGHTER(1)) {
+            if (BRIGHTER(15)) return 1;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_208:
+    if (BRIGHTER(8)) {
+        if (BRIGHTER(14)) {
+            if (BRIGHTER(15)) goto node_211;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_211:
+    if (BRIGHTER(1)) goto node_213;
+    goto node_212;
+
+node_212:
+    if (BRIGHTER(7)) goto node_213;
+    return 0;
+
+node_213:
+    if (BRIGHTER(13)) goto node_214;
+    return 0;
+
+node_214:
+    if (BRIGHTER(9)) goto node_242;
     return 0;
 
 node_220:
-    if (DARKER(11)) return 1;
+    if (DARKER(15)) {
+        if (DARKER(1)) {
+            if (DARKER(3)) return 1;
+            goto node_286;
+        }
+        if (DARKER(7)) {
+            if (DARKER(9)) goto node_224;
+            return 0;
+        }
+        return 0;
+    }
     return 0;
 
-node_228:
-    if (DARKER(12)) goto node_241;
+node_224:
+    if (DARKER(8)) goto node_287;
+    return 0;
+
+node_227:
+    if (DARKER(15)) {
+        if (DARKER(1)) {
+            if (DARKER(3)) return 1;
+            goto node_285;
+        }
+        goto node_229;
+    }
+    return 0;
+
+node_229:
+    if (DARKER(8)) goto node_230;
     return 0;
 
 node_230:
-    if (DARKER(12)) goto node_243;
+    if (DARKER(7)) goto node_285;
     return 0;
 
-node_232:
-    if (DARKER(12)) return 1;
+node_237:
+    if (BRIGHTER(15)) goto node_238;
+    return 0;
+
+node_238:
+    if (BRIGHTER(10)) {
+        if (BRIGHTER(9)) goto node_240;
+        return 0;
+    }
+    return 0;
+
+node_240:
+    if (BRIGHTER(12)) goto node_241;
     return 0;
 
 node_241:
-    if (DARKER(13)) goto node_253;
+    if (BRIGHTER(13)) goto node_242;
     return 0;
 
-node_243:
-    if (DARKER(13)) return 1;
+node_242:
+    if (BRIGHTER(11)) return 1;
     return 0;
 
-node_253:
-    if (DARKER(14)) return 1;
+node_244:
+    if (DARKER(0)) {
+        if (DARKER(7)) {
+            if (DARKER(15)) {
+                if (DARKER(1)) {
+                    if (DARKER(3)) {
+                        if (DARKER(5)) return 1;
+                        goto node_269;
+                    }
+                    goto node_283;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(13)) {
+            if (DARKER(15)) {
+                if (DARKER(1)) {
+                    if (DARKER(3)) {
+                        if (DARKER(5)) return 1;
+                        goto node_270;
+                    }
+                    goto node_284;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
     return 0;
 
-node_263:
-    if (DARKER(13)) goto node_265;
+node_269:
+    if (DARKER(13)) goto node_270;
     return 0;
 
-node_265:
-    if (DARKER(14)) goto node_267;
+node_270:
+    if (DARKER(11)) goto node_271;
     return 0;
 
-node_266:
-    if (DARKER(9)) return 1;
-    goto node_267;
+node_271:
+    if (DARKER(12)) return 1;
+    return 0;
 
-node_267:
+node_276:
+    if (DARKER(10)) {
+        if (DARKER(9)) goto node_278;
+        return 0;
+    }
+    return 0;
+
+node_278:
+    if (DARKER(11)) goto node_279;
+    return 0;
+
+node_279:
+    if (DARKER(12)) goto node_280;
+    return 0;
+
+node_280:
+    if (DARKER(13)) goto node_281;
+    return 0;
+
+node_281:
+    if (DARKER(14)) goto node_289;
+    return 0;
+
+node_283:
+    if (DARKER(13)) goto node_284;
+    return 0;
+
+node_284:
+    if (DARKER(12)) goto node_285;
+    return 0;
+
+node_285:
+    if (DARKER(11)) goto node_286;
+    return 0;
+
+node_286:
+    if (DARKER(9)) goto node_287;
+    return 0;
+
+node_287:
+    if (DARKER(10)) return 1;
+    return 0;
+
+node_289:
     if (DARKER(15)) return 1;
     return 0;
 }

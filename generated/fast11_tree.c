@@ -116,349 +116,249 @@ static inline int u16_any_greater(vu16 a, vu16 b)
 #define BRIGHTER(i) (PIXEL(RING_##i) > high)
 #define DARKER(i) (PIXEL(RING_##i) < low)
 
-/* The learned tree: 204 questions. Every branch ends in a return or a goto. */
+/* The learned tree: 288 questions. Every branch ends in a return or a goto. */
 static inline __attribute__((always_inline)) int is_corner(const void *centre, ptrdiff_t stride,
                                                            int32_t threshold, int bits)
 {
     const int32_t high = PIXEL(0) + threshold, low = PIXEL(0) - threshold;
 
-    if (BRIGHTER(0)) {
-        if (BRIGHTER(4)) {
-            if (BRIGHTER(5)) {
-                if (BRIGHTER(1)) {
-                    if (BRIGHTER(2)) {
-                        if (BRIGHTER(3)) {
-                            if (BRIGHTER(6)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) {
-                                        if (BRIGHTER(9)) {
-                                            if (BRIGHTER(10)) return 1;
-                                            goto node_147;
-                                        }
-                                        goto node_146;
-                                    }
-                                    goto node_145;
-                                }
-                                goto node_144;
-                            }
-                            goto node_143;
-                        }
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(9)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(11)) {
-                                        if (BRIGHTER(12)) {
-                                            if (BRIGHTER(13)) {
-                                                if (BRIGHTER(14)) {
-                                                    if (BRIGHTER(6)) {
-                                                        if (BRIGHTER(7)) return 1;
-                                                        goto node_147;
-                                                    }
-                                                    goto node_147;
-                                                }
-                                                return 0;
-                                            }
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(9)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(11)) {
-                                        if (BRIGHTER(12)) {
-                                            if (BRIGHTER(13)) {
-                                                if (BRIGHTER(6)) {
-                                                    if (BRIGHTER(3)) return 1;
-                                                    goto node_118;
-                                                }
-                                                goto node_146;
-                                            }
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (BRIGHTER(6)) {
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(9)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(11)) {
-                                        if (BRIGHTER(12)) {
-                                            if (BRIGHTER(3)) {
-                                                if (BRIGHTER(2)) return 1;
-                                                goto node_115;
-                                            }
-                                            goto node_117;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(5)) {
-                if (BRIGHTER(10)) goto node_40;
-                if (DARKER(10)) {
-                    if (DARKER(6)) {
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(9)) goto node_195;
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (BRIGHTER(10)) goto node_40;
-            return 0;
-        }
-        if (DARKER(4)) {
-            if (BRIGHTER(9)) goto node_63;
-            if (DARKER(9)) {
-                if (DARKER(5)) {
-                    if (DARKER(6)) {
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(11)) goto node_96;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (BRIGHTER(9)) goto node_63;
-        if (DARKER(9)) {
-            if (DARKER(5)) {
-                if (DARKER(6)) {
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(10)) goto node_195;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    if (DARKER(0)) {
-        if (BRIGHTER(4)) {
-            if (BRIGHTER(9)) {
-                if (BRIGHTER(5)) {
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(7)) {
-                            if (BRIGHTER(8)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(11)) goto node_110;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(9)) goto node_125;
-            return 0;
-        }
-        if (DARKER(4)) {
-            if (BRIGHTER(5)) {
-                if (BRIGHTER(10)) {
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(7)) {
-                            if (BRIGHTER(8)) {
-                                if (BRIGHTER(9)) goto node_143;
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(10)) goto node_149;
-                return 0;
-            }
-            if (DARKER(5)) {
-                if (DARKER(1)) {
-                    if (DARKER(2)) {
-                        if (DARKER(3)) {
-                            if (DARKER(6)) {
-                                if (DARKER(7)) {
-                                    if (DARKER(8)) {
-                                        if (DARKER(9)) {
-                                            if (DARKER(10)) return 1;
-                                            goto node_203;
-                                        }
-                                        goto node_201;
-                                    }
-                                    goto node_199;
-                                }
-                                goto node_197;
-                            }
-                            goto node_195;
-                        }
-                        if (DARKER(8)) {
-                            if (DARKER(9)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(11)) {
-                                        if (DARKER(12)) {
-                                            if (DARKER(13)) {
-                                                if (DARKER(14)) {
-                                                    if (DARKER(6)) {
-                                                        if (DARKER(7)) return 1;
-                                                        goto node_203;
-                                                    }
-                                                    goto node_203;
-                                                }
-                                                return 0;
-                                            }
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(9)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(11)) {
-                                        if (DARKER(12)) {
-                                            if (DARKER(13)) {
-                                                if (DARKER(6)) {
-                                                    if (DARKER(3)) return 1;
-                                                    goto node_183;
-                                                }
-                                                goto node_201;
-                                            }
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(6)) {
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(9)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(11)) {
-                                        if (DARKER(12)) {
-                                            if (DARKER(3)) {
-                                                if (DARKER(2)) return 1;
-                                                goto node_172;
-                                            }
-                                            goto node_170;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(10)) goto node_149;
-            return 0;
-        }
-        if (BRIGHTER(9)) {
-            if (BRIGHTER(5)) {
-                if (BRIGHTER(6)) {
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(10)) goto node_143;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(9)) goto node_125;
-        return 0;
-    }
-    if (BRIGHTER(5)) {
-        if (BRIGHTER(6)) {
+    if (BRIGHTER(4)) {
+        if (BRIGHTER(13)) {
             if (BRIGHTER(7)) {
-                if (BRIGHTER(8)) {
-                    if (BRIGHTER(9)) {
-                        if (BRIGHTER(10)) {
+                if (BRIGHTER(10)) {
+                    if (BRIGHTER(8)) {
+                        if (BRIGHTER(9)) {
                             if (BRIGHTER(11)) {
-                                if (BRIGHTER(4)) goto node_110;
-                                goto node_144;
+                                if (BRIGHTER(12)) {
+                                    if (BRIGHTER(6)) {
+                                        if (BRIGHTER(5)) {
+                                            if (BRIGHTER(3)) return 1;
+                                            goto node_13;
+                                        }
+                                        if (BRIGHTER(15)) {
+                                            if (BRIGHTER(0)) goto node_13;
+                                            return 0;
+                                        }
+                                        return 0;
+                                    }
+                                    if (BRIGHTER(14)) goto node_88;
+                                    return 0;
+                                }
+                                if (BRIGHTER(3)) {
+                                    if (BRIGHTER(5)) {
+                                        if (BRIGHTER(2)) goto node_22;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            if (BRIGHTER(2)) {
+                                if (BRIGHTER(5)) {
+                                    if (BRIGHTER(3)) {
+                                        if (BRIGHTER(0)) goto node_22;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        goto node_23;
+                    }
+                    goto node_23;
+                }
+                if (BRIGHTER(2)) {
+                    if (BRIGHTER(0)) {
+                        if (BRIGHTER(5)) {
+                            if (BRIGHTER(14)) {
+                                if (BRIGHTER(3)) {
+                                    if (BRIGHTER(1)) {
+                                        if (BRIGHTER(15)) goto node_37;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            if (BRIGHTER(9)) {
+                                if (BRIGHTER(8)) goto node_51;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (BRIGHTER(0)) {
+                if (BRIGHTER(12)) {
+                    if (BRIGHTER(2)) {
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(5)) {
+                                if (BRIGHTER(11)) {
+                                    if (BRIGHTER(15)) {
+                                        if (BRIGHTER(1)) {
+                                            if (BRIGHTER(3)) return 1;
+                                            if (BRIGHTER(10)) goto node_57;
+                                            return 0;
+                                        }
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                goto node_51;
+                            }
+                            if (BRIGHTER(10)) {
+                                if (BRIGHTER(11)) {
+                                    if (BRIGHTER(15)) {
+                                        if (BRIGHTER(1)) {
+                                            if (BRIGHTER(3)) return 1;
+                                            goto node_57;
+                                        }
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(13)) {
+            if (BRIGHTER(9)) {
+                if (BRIGHTER(2)) {
+                    if (BRIGHTER(11)) {
+                        if (BRIGHTER(6)) {
+                            if (BRIGHTER(3)) {
+                                if (BRIGHTER(5)) {
+                                    if (BRIGHTER(7)) {
+                                        if (BRIGHTER(10)) {
+                                            if (BRIGHTER(8)) goto node_86;
+                                            return 0;
+                                        }
+                                        if (BRIGHTER(8)) goto node_88;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (BRIGHTER(7)) {
+                        if (BRIGHTER(0)) {
+                            if (BRIGHTER(6)) {
+                                if (BRIGHTER(3)) {
+                                    if (BRIGHTER(8)) {
+                                        if (BRIGHTER(15)) goto node_96;
+                                        if (BRIGHTER(10)) goto node_96;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(9)) {
+                if (BRIGHTER(6)) {
+                    if (BRIGHTER(14)) goto node_101;
+                    if (DARKER(14)) {
+                        if (DARKER(1)) goto node_112;
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (DARKER(6)) {
+                    if (DARKER(15)) {
+                        if (DARKER(0)) {
+                            if (DARKER(11)) {
+                                if (DARKER(8)) {
+                                    if (DARKER(7)) goto node_131;
+                                    goto node_129;
+                                }
+                                if (DARKER(3)) goto node_129;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        if (DARKER(5)) {
+                            if (DARKER(8)) {
+                                if (DARKER(10)) {
+                                    if (DARKER(7)) goto node_282;
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (DARKER(1)) {
+                    if (DARKER(14)) goto node_112;
+                    return 0;
+                }
+                return 0;
+            }
+            if (BRIGHTER(14)) {
+                if (BRIGHTER(6)) goto node_101;
+                return 0;
+            }
+            return 0;
+        }
+        if (BRIGHTER(8)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(11)) {
+                    if (BRIGHTER(6)) {
+                        if (BRIGHTER(5)) {
+                            if (BRIGHTER(9)) {
+                                if (BRIGHTER(10)) {
+                                    if (BRIGHTER(3)) {
+                                        if (BRIGHTER(7)) goto node_86;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                goto node_104;
+                            }
+                            if (BRIGHTER(14)) goto node_104;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (BRIGHTER(6)) {
+                    if (BRIGHTER(0)) {
+                        if (BRIGHTER(5)) {
+                            if (BRIGHTER(3)) {
+                                if (BRIGHTER(15)) {
+                                    if (BRIGHTER(14)) goto node_76;
+                                    goto node_75;
+                                }
+                                if (BRIGHTER(10)) goto node_75;
+                                return 0;
                             }
                             return 0;
                         }
@@ -472,82 +372,129 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
         }
         return 0;
     }
-    if (DARKER(5)) {
-        if (DARKER(6)) {
-            if (DARKER(7)) {
+    if (DARKER(4)) {
+        if (BRIGHTER(13)) {
+            if (BRIGHTER(11)) {
+                if (BRIGHTER(0)) {
+                    if (BRIGHTER(9)) {
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(12)) {
+                                if (BRIGHTER(10)) {
+                                    if (BRIGHTER(15)) {
+                                        if (BRIGHTER(1)) goto node_185;
+                                        goto node_188;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (DARKER(0)) {
+                    if (BRIGHTER(8)) {
+                        if (BRIGHTER(5)) goto node_195;
+                        return 0;
+                    }
+                    if (DARKER(8)) goto node_204;
+                    return 0;
+                }
+                if (BRIGHTER(5)) {
+                    if (BRIGHTER(8)) goto node_195;
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(11)) {
+                if (DARKER(2)) {
+                    if (DARKER(8)) goto node_221;
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(0)) {
+                if (DARKER(8)) goto node_204;
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(13)) {
+            if (DARKER(6)) {
                 if (DARKER(8)) {
                     if (DARKER(9)) {
-                        if (DARKER(10)) {
-                            if (DARKER(11)) {
-                                if (DARKER(4)) goto node_96;
-                                goto node_197;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    return 0;
-
-node_40:
-    if (BRIGHTER(11)) {
-        if (BRIGHTER(12)) {
-            if (BRIGHTER(13)) {
-                if (BRIGHTER(14)) {
-                    if (BRIGHTER(15)) {
-                        if (BRIGHTER(1)) {
-                            if (BRIGHTER(2)) {
-                                if (BRIGHTER(3)) return 1;
-                                goto node_50;
-                            }
-                            goto node_49;
-                        }
-                        if (BRIGHTER(6)) goto node_49;
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    return 0;
-
-node_49:
-    if (BRIGHTER(7)) goto node_50;
-    return 0;
-
-node_50:
-    if (BRIGHTER(8)) {
-        if (BRIGHTER(9)) return 1;
-        return 0;
-    }
-    return 0;
-
-node_63:
-    if (BRIGHTER(10)) {
-        if (BRIGHTER(11)) {
-            if (BRIGHTER(12)) {
-                if (BRIGHTER(13)) {
-                    if (BRIGHTER(14)) {
-                        if (BRIGHTER(15)) {
-                            if (BRIGHTER(1)) {
-                                if (BRIGHTER(2)) {
-                                    if (BRIGHTER(3)) return 1;
-                                    goto node_74;
+                        if (DARKER(7)) {
+                            if (DARKER(10)) {
+                                if (DARKER(5)) {
+                                    if (DARKER(3)) {
+                                        if (DARKER(1)) {
+                                            if (DARKER(2)) {
+                                                if (DARKER(0)) return 1;
+                                                goto node_287;
+                                            }
+                                            goto node_285;
+                                        }
+                                        goto node_285;
+                                    }
+                                    goto node_282;
                                 }
-                                goto node_73;
+                                if (DARKER(15)) {
+                                    if (DARKER(0)) goto node_282;
+                                    return 0;
+                                }
+                                return 0;
                             }
-                            if (BRIGHTER(6)) goto node_73;
+                            if (DARKER(1)) {
+                                if (DARKER(0)) goto node_274;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        if (DARKER(0)) {
+                            if (DARKER(12)) {
+                                if (DARKER(14)) {
+                                    if (DARKER(2)) {
+                                        if (DARKER(15)) {
+                                            if (DARKER(1)) {
+                                                if (DARKER(3)) goto node_268;
+                                                goto node_269;
+                                            }
+                                            return 0;
+                                        }
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    goto node_248;
+                }
+                goto node_248;
+            }
+            if (DARKER(11)) {
+                if (DARKER(0)) {
+                    if (DARKER(14)) {
+                        if (DARKER(1)) {
+                            if (DARKER(12)) {
+                                if (DARKER(10)) {
+                                    if (DARKER(15)) {
+                                        if (DARKER(2)) {
+                                            if (DARKER(3)) return 1;
+                                            goto node_244;
+                                        }
+                                        if (DARKER(7)) goto node_244;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                goto node_274;
+                            }
                             return 0;
                         }
                         return 0;
@@ -558,127 +505,403 @@ node_63:
             }
             return 0;
         }
-        return 0;
-    }
-    return 0;
-
-node_73:
-    if (BRIGHTER(7)) goto node_74;
-    return 0;
-
-node_74:
-    if (BRIGHTER(8)) return 1;
-    return 0;
-
-node_96:
-    if (DARKER(3)) {
-        if (DARKER(2)) {
-            if (DARKER(1)) return 1;
-            if (DARKER(12)) return 1;
+        if (DARKER(8)) {
+            if (DARKER(2)) {
+                if (DARKER(11)) goto node_221;
+                if (DARKER(0)) goto node_211;
+                return 0;
+            }
             return 0;
         }
-        if (DARKER(12)) goto node_172;
         return 0;
     }
-    if (DARKER(12)) goto node_170;
-    return 0;
-
-node_110:
-    if (BRIGHTER(3)) {
-        if (BRIGHTER(2)) {
-            if (BRIGHTER(1)) return 1;
-            if (BRIGHTER(12)) return 1;
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(15)) {
+            if (BRIGHTER(9)) {
+                if (BRIGHTER(1)) {
+                    if (BRIGHTER(13)) {
+                        if (BRIGHTER(10)) {
+                            if (BRIGHTER(11)) {
+                                if (BRIGHTER(14)) {
+                                    if (BRIGHTER(0)) goto node_185;
+                                    if (BRIGHTER(5)) goto node_188;
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (BRIGHTER(6)) {
+                    if (BRIGHTER(5)) goto node_146;
+                    if (BRIGHTER(0)) goto node_146;
+                    return 0;
+                }
+                return 0;
+            }
             return 0;
         }
-        if (BRIGHTER(12)) goto node_115;
         return 0;
     }
-    if (BRIGHTER(12)) goto node_117;
+    if (DARKER(12)) {
+        if (DARKER(15)) {
+            if (DARKER(1)) {
+                if (DARKER(9)) {
+                    if (DARKER(13)) {
+                        if (DARKER(8)) {
+                            if (DARKER(11)) {
+                                if (DARKER(14)) {
+                                    if (DARKER(7)) {
+                                        if (DARKER(0)) goto node_270;
+                                        if (DARKER(5)) {
+                                            if (DARKER(6)) goto node_270;
+                                            return 0;
+                                        }
+                                        return 0;
+                                    }
+                                    goto node_171;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        if (DARKER(3)) {
+                            if (DARKER(14)) {
+                                if (DARKER(11)) goto node_171;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(6)) {
+                if (DARKER(5)) goto node_157;
+                if (DARKER(0)) goto node_157;
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
     return 0;
 
-node_115:
-    if (BRIGHTER(13)) return 1;
-    return 0;
-
-node_117:
-    if (BRIGHTER(13)) goto node_118;
-    return 0;
-
-node_118:
+node_13:
     if (BRIGHTER(14)) return 1;
     return 0;
 
-node_125:
-    if (DARKER(10)) {
-        if (DARKER(11)) {
-            if (DARKER(12)) {
-                if (DARKER(13)) {
-                    if (DARKER(14)) {
-                        if (DARKER(15)) {
-                            if (DARKER(1)) {
-                                if (DARKER(2)) {
-                                    if (DARKER(3)) return 1;
-                                    goto node_136;
-                                }
-                                goto node_134;
-                            }
-                            if (DARKER(6)) goto node_134;
+node_22:
+    if (BRIGHTER(6)) goto node_108;
+    return 0;
+
+node_23:
+    if (BRIGHTER(0)) {
+        if (BRIGHTER(2)) {
+            if (BRIGHTER(15)) {
+                if (BRIGHTER(1)) {
+                    if (BRIGHTER(14)) {
+                        if (BRIGHTER(3)) {
+                            if (BRIGHTER(5)) goto node_37;
+                            goto node_38;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_37:
+    if (BRIGHTER(6)) return 1;
+    goto node_38;
+
+node_38:
+    if (BRIGHTER(11)) goto node_201;
+    return 0;
+
+node_51:
+    if (BRIGHTER(6)) goto node_106;
+    return 0;
+
+node_57:
+    if (BRIGHTER(9)) goto node_190;
+    return 0;
+
+node_75:
+    if (BRIGHTER(9)) goto node_76;
+    return 0;
+
+node_76:
+    if (BRIGHTER(1)) goto node_151;
+    return 0;
+
+node_86:
+    if (BRIGHTER(1)) return 1;
+    goto node_201;
+
+node_88:
+    if (BRIGHTER(0)) goto node_107;
+    return 0;
+
+node_96:
+    if (BRIGHTER(5)) goto node_108;
+    return 0;
+
+node_101:
+    if (BRIGHTER(8)) {
+        if (BRIGHTER(2)) {
+            if (BRIGHTER(5)) goto node_104;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_104:
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(0)) goto node_106;
+        return 0;
+    }
+    return 0;
+
+node_106:
+    if (BRIGHTER(3)) goto node_107;
+    return 0;
+
+node_107:
+    if (BRIGHTER(15)) goto node_108;
+    return 0;
+
+node_108:
+    if (BRIGHTER(1)) return 1;
+    return 0;
+
+node_112:
+    if (DARKER(2)) {
+        if (DARKER(3)) goto node_116;
+        goto node_115;
+    }
+    if (DARKER(7)) goto node_115;
+    return 0;
+
+node_115:
+    if (DARKER(8)) goto node_116;
+    return 0;
+
+node_116:
+    if (DARKER(11)) {
+        if (DARKER(12)) {
+            if (DARKER(15)) goto node_172;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_129:
+    if (DARKER(2)) {
+        if (DARKER(1)) goto node_131;
+        return 0;
+    }
+    return 0;
+
+node_131:
+    if (DARKER(14)) {
+        if (DARKER(12)) goto node_270;
+        return 0;
+    }
+    return 0;
+
+node_146:
+    if (BRIGHTER(13)) {
+        if (BRIGHTER(10)) {
+            if (BRIGHTER(8)) {
+                if (BRIGHTER(11)) {
+                    if (BRIGHTER(14)) goto node_151;
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_151:
+    if (BRIGHTER(7)) return 1;
+    return 0;
+
+node_157:
+    if (DARKER(14)) {
+        if (DARKER(9)) {
+            if (DARKER(13)) {
+                if (DARKER(7)) {
+                    if (DARKER(8)) goto node_269;
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_171:
+    if (DARKER(2)) goto node_172;
+    return 0;
+
+node_172:
+    if (DARKER(0)) goto node_270;
+    return 0;
+
+node_185:
+    if (BRIGHTER(2)) {
+        if (BRIGHTER(8)) return 1;
+        if (BRIGHTER(3)) return 1;
+        return 0;
+    }
+    goto node_189;
+
+node_188:
+    if (BRIGHTER(6)) goto node_189;
+    return 0;
+
+node_189:
+    if (BRIGHTER(7)) goto node_190;
+    return 0;
+
+node_190:
+    if (BRIGHTER(8)) return 1;
+    return 0;
+
+node_195:
+    if (BRIGHTER(15)) {
+        if (BRIGHTER(9)) {
+            if (BRIGHTER(7)) {
+                if (BRIGHTER(10)) {
+                    if (BRIGHTER(14)) {
+                        if (BRIGHTER(6)) goto node_201;
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_201:
+    if (BRIGHTER(12)) return 1;
+    return 0;
+
+node_204:
+    if (DARKER(2)) goto node_211;
+    return 0;
+
+node_211:
+    if (DARKER(6)) {
+        if (DARKER(3)) {
+            if (DARKER(15)) {
+                if (DARKER(5)) {
+                    if (DARKER(7)) {
+                        if (DARKER(9)) goto node_256;
+                        goto node_255;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(10)) {
+                if (DARKER(1)) {
+                    if (DARKER(5)) {
+                        if (DARKER(7)) goto node_245;
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_221:
+    if (DARKER(6)) {
+        if (DARKER(5)) {
+            if (DARKER(3)) {
+                if (DARKER(9)) {
+                    if (DARKER(10)) {
+                        if (DARKER(7)) {
+                            if (DARKER(1)) return 1;
+                            if (DARKER(12)) return 1;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    goto node_227;
+                }
+                if (DARKER(14)) goto node_227;
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_227:
+    if (DARKER(0)) {
+        if (DARKER(7)) {
+            if (DARKER(1)) goto node_277;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_244:
+    if (DARKER(8)) goto node_245;
+    return 0;
+
+node_245:
+    if (DARKER(9)) return 1;
+    return 0;
+
+node_248:
+    if (DARKER(0)) {
+        if (DARKER(2)) {
+            if (DARKER(15)) {
+                if (DARKER(12)) {
+                    if (DARKER(3)) {
+                        if (DARKER(1)) {
+                            if (DARKER(14)) goto node_268;
                             return 0;
                         }
                         return 0;
                     }
                     return 0;
                 }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    return 0;
-
-node_134:
-    if (DARKER(7)) goto node_136;
-    return 0;
-
-node_136:
-    if (DARKER(8)) return 1;
-    return 0;
-
-node_143:
-    if (BRIGHTER(11)) goto node_144;
-    return 0;
-
-node_144:
-    if (BRIGHTER(12)) goto node_145;
-    return 0;
-
-node_145:
-    if (BRIGHTER(13)) goto node_146;
-    return 0;
-
-node_146:
-    if (BRIGHTER(14)) goto node_147;
-    return 0;
-
-node_147:
-    if (BRIGHTER(15)) return 1;
-    return 0;
-
-node_149:
-    if (DARKER(11)) {
-        if (DARKER(12)) {
-            if (DARKER(13)) {
-                if (DARKER(14)) {
-                    if (DARKER(15)) {
-                        if (DARKER(1)) {
-                            if (DARKER(2)) {
-                                if (DARKER(3)) return 1;
-                                goto node_159;
-                            }
-                            goto node_157;
-                        }
-                        if (DARKER(6)) goto node_157;
+                if (DARKER(7)) {
+                    if (DARKER(5)) {
+                        if (DARKER(3)) goto node_255;
                         return 0;
                     }
                     return 0;
@@ -691,47 +914,50 @@ node_149:
     }
     return 0;
 
-node_157:
-    if (DARKER(7)) goto node_159;
+node_255:
+    if (DARKER(14)) goto node_256;
     return 0;
 
-node_159:
-    if (DARKER(8)) {
-        if (DARKER(9)) return 1;
+node_256:
+    if (DARKER(1)) return 1;
+    return 0;
+
+node_268:
+    if (DARKER(5)) return 1;
+    goto node_269;
+
+node_269:
+    if (DARKER(11)) goto node_270;
+    return 0;
+
+node_270:
+    if (DARKER(10)) return 1;
+    return 0;
+
+node_274:
+    if (DARKER(5)) {
+        if (DARKER(2)) {
+            if (DARKER(3)) goto node_277;
+            return 0;
+        }
         return 0;
     }
     return 0;
 
-node_170:
-    if (DARKER(13)) goto node_183;
-    return 0;
-
-node_172:
-    if (DARKER(13)) return 1;
-    return 0;
-
-node_183:
-    if (DARKER(14)) return 1;
-    return 0;
-
-node_195:
-    if (DARKER(11)) goto node_197;
-    return 0;
-
-node_197:
-    if (DARKER(12)) goto node_199;
-    return 0;
-
-node_199:
-    if (DARKER(13)) goto node_201;
-    return 0;
-
-node_201:
-    if (DARKER(14)) goto node_203;
-    return 0;
-
-node_203:
+node_277:
     if (DARKER(15)) return 1;
+    return 0;
+
+node_282:
+    if (DARKER(14)) goto node_285;
+    return 0;
+
+node_285:
+    if (DARKER(12)) goto node_287;
+    return 0;
+
+node_287:
+    if (DARKER(11)) return 1;
     return 0;
 }
 

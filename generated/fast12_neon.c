@@ -86,48 +86,48 @@ static inline int u16_any_greater(vu16 a, vu16 b)
     return vmaxvq_u32(vreinterpretq_u32_u16(vcgtq_u16(a, b))) != 0;
 }
 
-/* No less than the strength, as every arc touches {0, 8}, {4, 12}. */
+/* No less than the strength, as every arc touches {0, 12}, {4, 8}. */
 static inline vu8 screen1_u8(const uint8_t *p, ptrdiff_t stride)
 {
     const vu8 p0 = u8_load(&p[3 * stride]);
-    const vu8 p8 = u8_load(&p[-3 * stride]);
-    const vu8 bright0 = u8_max(p0, p8);
-    const vu8 p4 = u8_load(&p[3]);
     const vu8 p12 = u8_load(&p[-3]);
-    const vu8 bright1 = u8_max(p4, p12);
+    const vu8 bright0 = u8_max(p0, p12);
+    const vu8 p4 = u8_load(&p[3]);
+    const vu8 p8 = u8_load(&p[-3 * stride]);
+    const vu8 bright1 = u8_max(p4, p8);
     const vu8 bright2 = u8_min(bright0, bright1);
-    const vu8 dark0 = u8_min(p0, p8);
-    const vu8 dark1 = u8_min(p4, p12);
+    const vu8 dark0 = u8_min(p0, p12);
+    const vu8 dark1 = u8_min(p4, p8);
     const vu8 dark2 = u8_max(dark0, dark1);
     const vu8 centre = u8_load(p);
     (void)stride;
     return u8_max(u8_excess(bright2, centre), u8_excess(centre, dark2));
 }
 
-/* No less than the strength, as every arc touches {0, 8}, {4, 12}, {2, 10}, {6, 14}. */
+/* No less than the strength, as every arc touches {0, 12}, {4, 8}, {2, 14}, {6, 11}. */
 static inline vu8 screen2_u8(const uint8_t *p, ptrdiff_t stride)
 {
     const vu8 p0 = u8_load(&p[3 * stride]);
-    const vu8 p8 = u8_load(&p[-3 * stride]);
-    const vu8 bright0 = u8_max(p0, p8);
-    const vu8 p4 = u8_load(&p[3]);
     const vu8 p12 = u8_load(&p[-3]);
-    const vu8 bright1 = u8_max(p4, p12);
+    const vu8 bright0 = u8_max(p0, p12);
+    const vu8 p4 = u8_load(&p[3]);
+    const vu8 p8 = u8_load(&p[-3 * stride]);
+    const vu8 bright1 = u8_max(p4, p8);
     const vu8 bright2 = u8_min(bright0, bright1);
     const vu8 p2 = u8_load(&p[2 * stride + 2]);
-    const vu8 p10 = u8_load(&p[-2 * stride - 2]);
-    const vu8 bright3 = u8_max(p2, p10);
+    const vu8 p14 = u8_load(&p[2 * stride - 2]);
+    const vu8 bright3 = u8_max(p2, p14);
     const vu8 bright4 = u8_min(bright2, bright3);
     const vu8 p6 = u8_load(&p[-2 * stride + 2]);
-    const vu8 p14 = u8_load(&p[2 * stride - 2]);
-    const vu8 bright5 = u8_max(p6, p14);
+    const vu8 p11 = u8_load(&p[-stride - 3]);
+    const vu8 bright5 = u8_max(p6, p11);
     const vu8 bright6 = u8_min(bright4, bright5);
-    const vu8 dark0 = u8_min(p0, p8);
-    const vu8 dark1 = u8_min(p4, p12);
+    const vu8 dark0 = u8_min(p0, p12);
+    const vu8 dark1 = u8_min(p4, p8);
     const vu8 dark2 = u8_max(dark0, dark1);
-    const vu8 dark3 = u8_min(p2, p10);
+    const vu8 dark3 = u8_min(p2, p14);
     const vu8 dark4 = u8_max(dark2, dark3);
-    const vu8 dark5 = u8_min(p6, p14);
+    const vu8 dark5 = u8_min(p6, p11);
     const vu8 dark6 = u8_max(dark4, dark5);
     const vu8 centre = u8_load(p);
     (void)stride;
@@ -296,48 +296,48 @@ size_t cs_fast12_u8_neon(const cs_image *image, int32_t top, int32_t bottom,
     return kept;
 }
 
-/* No less than the strength, as every arc touches {0, 8}, {4, 12}. */
+/* No less than the strength, as every arc touches {0, 12}, {4, 8}. */
 static inline vu16 screen1_u16(const uint16_t *p, ptrdiff_t stride)
 {
     const vu16 p0 = u16_load(&p[3 * stride]);
-    const vu16 p8 = u16_load(&p[-3 * stride]);
-    const vu16 bright0 = u16_max(p0, p8);
-    const vu16 p4 = u16_load(&p[3]);
     const vu16 p12 = u16_load(&p[-3]);
-    const vu16 bright1 = u16_max(p4, p12);
+    const vu16 bright0 = u16_max(p0, p12);
+    const vu16 p4 = u16_load(&p[3]);
+    const vu16 p8 = u16_load(&p[-3 * stride]);
+    const vu16 bright1 = u16_max(p4, p8);
     const vu16 bright2 = u16_min(bright0, bright1);
-    const vu16 dark0 = u16_min(p0, p8);
-    const vu16 dark1 = u16_min(p4, p12);
+    const vu16 dark0 = u16_min(p0, p12);
+    const vu16 dark1 = u16_min(p4, p8);
     const vu16 dark2 = u16_max(dark0, dark1);
     const vu16 centre = u16_load(p);
     (void)stride;
     return u16_max(u16_excess(bright2, centre), u16_excess(centre, dark2));
 }
 
-/* No less than the strength, as every arc touches {0, 8}, {4, 12}, {2, 10}, {6, 14}. */
+/* No less than the strength, as every arc touches {0, 12}, {4, 8}, {2, 14}, {6, 11}. */
 static inline vu16 screen2_u16(const uint16_t *p, ptrdiff_t stride)
 {
     const vu16 p0 = u16_load(&p[3 * stride]);
-    const vu16 p8 = u16_load(&p[-3 * stride]);
-    const vu16 bright0 = u16_max(p0, p8);
-    const vu16 p4 = u16_load(&p[3]);
     const vu16 p12 = u16_load(&p[-3]);
-    const vu16 bright1 = u16_max(p4, p12);
+    const vu16 bright0 = u16_max(p0, p12);
+    const vu16 p4 = u16_load(&p[3]);
+    const vu16 p8 = u16_load(&p[-3 * stride]);
+    const vu16 bright1 = u16_max(p4, p8);
     const vu16 bright2 = u16_min(bright0, bright1);
     const vu16 p2 = u16_load(&p[2 * stride + 2]);
-    const vu16 p10 = u16_load(&p[-2 * stride - 2]);
-    const vu16 bright3 = u16_max(p2, p10);
+    const vu16 p14 = u16_load(&p[2 * stride - 2]);
+    const vu16 bright3 = u16_max(p2, p14);
     const vu16 bright4 = u16_min(bright2, bright3);
     const vu16 p6 = u16_load(&p[-2 * stride + 2]);
-    const vu16 p14 = u16_load(&p[2 * stride - 2]);
-    const vu16 bright5 = u16_max(p6, p14);
+    const vu16 p11 = u16_load(&p[-stride - 3]);
+    const vu16 bright5 = u16_max(p6, p11);
     const vu16 bright6 = u16_min(bright4, bright5);
-    const vu16 dark0 = u16_min(p0, p8);
-    const vu16 dark1 = u16_min(p4, p12);
+    const vu16 dark0 = u16_min(p0, p12);
+    const vu16 dark1 = u16_min(p4, p8);
     const vu16 dark2 = u16_max(dark0, dark1);
-    const vu16 dark3 = u16_min(p2, p10);
+    const vu16 dark3 = u16_min(p2, p14);
     const vu16 dark4 = u16_max(dark2, dark3);
-    const vu16 dark5 = u16_min(p6, p14);
+    const vu16 dark5 = u16_min(p6, p11);
     const vu16 dark6 = u16_max(dark4, dark5);
     const vu16 centre = u16_load(p);
     (void)stride;

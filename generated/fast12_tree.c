@@ -122,44 +122,30 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
 {
     const int32_t high = PIXEL(0) + threshold, low = PIXEL(0) - threshold;
 
-    if (BRIGHTER(0)) {
-        if (BRIGHTER(3)) {
-            if (BRIGHTER(4)) {
-                if (BRIGHTER(1)) {
-                    if (BRIGHTER(2)) {
-                        if (BRIGHTER(5)) {
-                            if (BRIGHTER(6)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) {
-                                        if (BRIGHTER(9)) {
-                                            if (BRIGHTER(10)) {
-                                                if (BRIGHTER(11)) return 1;
-                                                goto node_141;
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(4)) {
+            if (BRIGHTER(7)) {
+                if (BRIGHTER(10)) {
+                    if (BRIGHTER(11)) {
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(13)) {
+                                if (BRIGHTER(8)) {
+                                    if (BRIGHTER(9)) {
+                                        if (BRIGHTER(6)) {
+                                            if (BRIGHTER(5)) {
+                                                if (BRIGHTER(3)) return 1;
+                                                goto node_114;
                                             }
-                                            goto node_140;
+                                            goto node_13;
                                         }
-                                        goto node_139;
+                                        if (BRIGHTER(2)) goto node_13;
+                                        return 0;
                                     }
-                                    goto node_138;
-                                }
-                                goto node_137;
-                            }
-                            goto node_136;
-                        }
-                        goto node_135;
-                    }
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(7)) {
-                            if (BRIGHTER(8)) {
-                                if (BRIGHTER(9)) {
-                                    if (BRIGHTER(10)) {
-                                        if (BRIGHTER(11)) {
-                                            if (BRIGHTER(12)) {
-                                                if (BRIGHTER(13)) {
-                                                    if (BRIGHTER(14)) {
-                                                        if (BRIGHTER(5)) return 1;
-                                                        goto node_141;
-                                                    }
+                                    if (BRIGHTER(0)) {
+                                        if (BRIGHTER(1)) {
+                                            if (BRIGHTER(15)) {
+                                                if (BRIGHTER(2)) {
+                                                    if (BRIGHTER(3)) goto node_48;
                                                     return 0;
                                                 }
                                                 return 0;
@@ -170,29 +156,44 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                                     }
                                     return 0;
                                 }
+                                if (BRIGHTER(0)) {
+                                    if (BRIGHTER(2)) {
+                                        if (BRIGHTER(15)) goto node_62;
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
                                 return 0;
                             }
+                            if (BRIGHTER(2)) goto node_50;
                             return 0;
                         }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (BRIGHTER(5)) {
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(7)) {
-                            if (BRIGHTER(8)) {
+                        if (BRIGHTER(6)) {
+                            if (BRIGHTER(2)) {
                                 if (BRIGHTER(9)) {
-                                    if (BRIGHTER(10)) {
-                                        if (BRIGHTER(11)) {
-                                            if (BRIGHTER(12)) {
-                                                if (BRIGHTER(13)) {
-                                                    if (BRIGHTER(2)) return 1;
-                                                    goto node_112;
-                                                }
-                                                return 0;
+                                    if (BRIGHTER(5)) {
+                                        if (BRIGHTER(13)) goto node_54;
+                                        goto node_53;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(2)) {
+                            if (BRIGHTER(15)) {
+                                if (BRIGHTER(5)) {
+                                    if (BRIGHTER(1)) {
+                                        if (BRIGHTER(6)) {
+                                            if (BRIGHTER(9)) {
+                                                if (BRIGHTER(8)) goto node_39;
+                                                goto node_37;
                                             }
-                                            return 0;
+                                            goto node_37;
                                         }
                                         return 0;
                                     }
@@ -206,14 +207,23 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
-                return 0;
-            }
-            if (DARKER(4)) {
-                if (BRIGHTER(8)) goto node_34;
-                if (DARKER(8)) {
-                    if (DARKER(5)) {
-                        if (DARKER(6)) {
-                            if (DARKER(7)) goto node_179;
+                if (BRIGHTER(2)) {
+                    if (BRIGHTER(15)) {
+                        if (BRIGHTER(0)) {
+                            if (BRIGHTER(13)) {
+                                if (BRIGHTER(3)) {
+                                    if (BRIGHTER(1)) {
+                                        if (BRIGHTER(6)) {
+                                            if (BRIGHTER(14)) goto node_48;
+                                            return 0;
+                                        }
+                                        return 0;
+                                    }
+                                    return 0;
+                                }
+                                return 0;
+                            }
+                            if (BRIGHTER(14)) goto node_50;
                             return 0;
                         }
                         return 0;
@@ -222,24 +232,17 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                 }
                 return 0;
             }
-            if (BRIGHTER(8)) goto node_34;
-            return 0;
-        }
-        if (DARKER(3)) {
-            if (BRIGHTER(7)) goto node_55;
-            if (DARKER(7)) {
-                if (DARKER(4)) {
-                    if (DARKER(5)) {
-                        if (DARKER(6)) {
-                            if (DARKER(8)) {
-                                if (DARKER(9)) {
-                                    if (DARKER(10)) {
-                                        if (DARKER(11)) {
-                                            if (DARKER(12)) goto node_94;
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
+            if (BRIGHTER(0)) {
+                if (BRIGHTER(14)) {
+                    if (BRIGHTER(11)) {
+                        if (BRIGHTER(2)) {
+                            if (BRIGHTER(15)) {
+                                if (BRIGHTER(10)) {
+                                    if (BRIGHTER(13)) goto node_62;
+                                    return 0;
+                                }
+                                if (BRIGHTER(6)) {
+                                    if (BRIGHTER(13)) goto node_65;
                                     return 0;
                                 }
                                 return 0;
@@ -254,111 +257,59 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
             }
             return 0;
         }
-        if (BRIGHTER(7)) goto node_55;
-        if (DARKER(7)) {
-            if (DARKER(4)) {
-                if (DARKER(5)) {
-                    if (DARKER(6)) {
-                        if (DARKER(8)) goto node_179;
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
+        if (DARKER(4)) {
+            if (BRIGHTER(8)) goto node_69;
+            if (DARKER(8)) goto node_86;
             return 0;
         }
+        if (BRIGHTER(8)) goto node_69;
         return 0;
     }
-    if (DARKER(0)) {
-        if (BRIGHTER(3)) {
-            if (BRIGHTER(7)) {
-                if (BRIGHTER(4)) {
-                    if (BRIGHTER(5)) {
-                        if (BRIGHTER(6)) {
-                            if (BRIGHTER(8)) {
-                                if (BRIGHTER(9)) {
-                                    if (BRIGHTER(10)) {
-                                        if (BRIGHTER(11)) {
-                                            if (BRIGHTER(12)) goto node_108;
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
+    if (DARKER(12)) {
+        if (BRIGHTER(4)) {
+            if (BRIGHTER(8)) goto node_102;
+            if (DARKER(8)) {
+                if (DARKER(0)) goto node_118;
                 return 0;
             }
-            if (DARKER(7)) goto node_118;
             return 0;
         }
-        if (DARKER(3)) {
-            if (BRIGHTER(4)) {
-                if (BRIGHTER(8)) {
-                    if (BRIGHTER(5)) {
-                        if (BRIGHTER(6)) {
-                            if (BRIGHTER(7)) goto node_135;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(8)) goto node_143;
-                return 0;
-            }
-            if (DARKER(4)) {
-                if (DARKER(1)) {
-                    if (DARKER(2)) {
-                        if (DARKER(5)) {
-                            if (DARKER(6)) {
-                                if (DARKER(7)) {
-                                    if (DARKER(8)) {
-                                        if (DARKER(9)) {
-                                            if (DARKER(10)) {
-                                                if (DARKER(11)) return 1;
+        if (DARKER(4)) {
+            if (DARKER(7)) {
+                if (DARKER(8)) {
+                    if (DARKER(14)) {
+                        if (DARKER(13)) {
+                            if (DARKER(10)) {
+                                if (DARKER(11)) {
+                                    if (DARKER(9)) {
+                                        if (DARKER(6)) {
+                                            if (DARKER(5)) {
+                                                if (DARKER(3)) return 1;
                                                 goto node_191;
                                             }
-                                            goto node_189;
+                                            goto node_188;
                                         }
-                                        goto node_187;
+                                        if (DARKER(2)) goto node_188;
+                                        return 0;
                                     }
-                                    goto node_185;
+                                    if (DARKER(2)) goto node_182;
+                                    return 0;
                                 }
-                                goto node_183;
+                                goto node_178;
                             }
-                            goto node_181;
+                            goto node_178;
                         }
-                        goto node_179;
-                    }
-                    if (DARKER(6)) {
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(9)) {
-                                    if (DARKER(10)) {
-                                        if (DARKER(11)) {
-                                            if (DARKER(12)) {
-                                                if (DARKER(13)) {
-                                                    if (DARKER(14)) {
-                                                        if (DARKER(5)) return 1;
-                                                        goto node_191;
-                                                    }
-                                                    return 0;
-                                                }
-                                                return 0;
-                                            }
-                                            return 0;
+                        if (DARKER(5)) {
+                            if (DARKER(3)) {
+                                if (DARKER(6)) {
+                                    if (DARKER(15)) {
+                                        if (DARKER(2)) {
+                                            if (DARKER(0)) goto node_174;
+                                            goto node_172;
                                         }
                                         return 0;
                                     }
+                                    if (DARKER(2)) goto node_172;
                                     return 0;
                                 }
                                 return 0;
@@ -367,28 +318,15 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                         }
                         return 0;
                     }
-                    return 0;
-                }
-                if (DARKER(5)) {
-                    if (DARKER(6)) {
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(9)) {
-                                    if (DARKER(10)) {
-                                        if (DARKER(11)) {
-                                            if (DARKER(12)) {
-                                                if (DARKER(13)) {
-                                                    if (DARKER(2)) return 1;
-                                                    goto node_166;
-                                                }
-                                                return 0;
-                                            }
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
+                    if (DARKER(2)) {
+                        if (DARKER(6)) {
+                            if (DARKER(10)) {
+                                if (DARKER(11)) {
+                                    if (DARKER(13)) goto node_162;
+                                    if (DARKER(1)) goto node_162;
                                     return 0;
                                 }
+                                if (DARKER(9)) goto node_182;
                                 return 0;
                             }
                             return 0;
@@ -397,16 +335,22 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
                     }
                     return 0;
                 }
+                if (DARKER(0)) {
+                    if (DARKER(14)) {
+                        if (DARKER(2)) {
+                            if (DARKER(11)) goto node_149;
+                            goto node_150;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
                 return 0;
             }
-            if (DARKER(8)) goto node_143;
-            return 0;
-        }
-        if (BRIGHTER(7)) {
-            if (BRIGHTER(4)) {
-                if (BRIGHTER(5)) {
-                    if (BRIGHTER(6)) {
-                        if (BRIGHTER(8)) goto node_135;
+            if (DARKER(0)) {
+                if (DARKER(11)) {
+                    if (DARKER(14)) {
+                        if (DARKER(2)) goto node_149;
                         return 0;
                     }
                     return 0;
@@ -415,80 +359,90 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
             }
             return 0;
         }
-        if (DARKER(7)) goto node_118;
+        if (DARKER(0)) {
+            if (DARKER(8)) goto node_118;
+            return 0;
+        }
         return 0;
     }
     if (BRIGHTER(4)) {
-        if (BRIGHTER(5)) {
-            if (BRIGHTER(6)) {
-                if (BRIGHTER(7)) {
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(10)) {
-                                if (BRIGHTER(11)) {
-                                    if (BRIGHTER(12)) {
-                                        if (BRIGHTER(3)) goto node_108;
-                                        goto node_139;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
+        if (BRIGHTER(8)) goto node_102;
         return 0;
     }
     if (DARKER(4)) {
-        if (DARKER(5)) {
-            if (DARKER(6)) {
-                if (DARKER(7)) {
-                    if (DARKER(8)) {
-                        if (DARKER(9)) {
-                            if (DARKER(10)) {
-                                if (DARKER(11)) {
-                                    if (DARKER(12)) {
-                                        if (DARKER(3)) goto node_94;
-                                        goto node_187;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
+        if (DARKER(8)) goto node_86;
+        return 0;
+    }
+    return 0;
+
+node_13:
+    if (BRIGHTER(0)) {
+        if (BRIGHTER(1)) goto node_114;
+        return 0;
+    }
+    return 0;
+
+node_37:
+    if (BRIGHTER(14)) {
+        if (BRIGHTER(13)) goto node_39;
+        return 0;
+    }
+    return 0;
+
+node_39:
+    if (BRIGHTER(0)) return 1;
+    return 0;
+
+node_48:
+    if (BRIGHTER(5)) return 1;
+    return 0;
+
+node_50:
+    if (BRIGHTER(6)) {
+        if (BRIGHTER(5)) {
+            if (BRIGHTER(9)) goto node_53;
             return 0;
         }
         return 0;
     }
     return 0;
 
-node_34:
-    if (BRIGHTER(9)) {
-        if (BRIGHTER(10)) {
-            if (BRIGHTER(11)) {
-                if (BRIGHTER(12)) {
+node_53:
+    if (BRIGHTER(1)) goto node_54;
+    return 0;
+
+node_54:
+    if (BRIGHTER(8)) goto node_79;
+    return 0;
+
+node_62:
+    if (BRIGHTER(9)) goto node_66;
+    goto node_65;
+
+node_65:
+    if (BRIGHTER(5)) goto node_66;
+    return 0;
+
+node_66:
+    if (BRIGHTER(1)) goto node_79;
+    return 0;
+
+node_69:
+    if (BRIGHTER(14)) {
+        if (BRIGHTER(0)) {
+            if (BRIGHTER(10)) {
+                if (BRIGHTER(11)) {
                     if (BRIGHTER(13)) {
-                        if (BRIGHTER(14)) {
-                            if (BRIGHTER(15)) {
+                        if (BRIGHTER(15)) {
+                            if (BRIGHTER(9)) {
                                 if (BRIGHTER(1)) {
-                                    if (BRIGHTER(2)) return 1;
-                                    goto node_44;
+                                    if (BRIGHTER(2)) {
+                                        if (BRIGHTER(7)) return 1;
+                                        goto node_79;
+                                    }
+                                    goto node_81;
                                 }
-                                if (BRIGHTER(5)) goto node_44;
+                                if (BRIGHTER(5)) goto node_81;
                                 return 0;
                             }
                             return 0;
@@ -505,33 +459,38 @@ node_34:
     }
     return 0;
 
-node_44:
+node_79:
+    if (BRIGHTER(3)) return 1;
+    return 0;
+
+node_81:
     if (BRIGHTER(6)) {
         if (BRIGHTER(7)) return 1;
         return 0;
     }
     return 0;
 
-node_55:
-    if (BRIGHTER(8)) {
-        if (BRIGHTER(9)) {
-            if (BRIGHTER(10)) {
-                if (BRIGHTER(11)) {
-                    if (BRIGHTER(12)) {
-                        if (BRIGHTER(13)) {
-                            if (BRIGHTER(14)) {
-                                if (BRIGHTER(15)) {
-                                    if (BRIGHTER(1)) {
-                                        if (BRIGHTER(2)) return 1;
-                                        goto node_66;
+node_86:
+    if (DARKER(0)) {
+        if (DARKER(6)) {
+            if (DARKER(3)) {
+                if (DARKER(2)) {
+                    if (DARKER(5)) {
+                        if (DARKER(15)) {
+                            if (DARKER(14)) {
+                                if (DARKER(7)) {
+                                    if (DARKER(1)) {
+                                        if (DARKER(9)) return 1;
+                                        if (DARKER(13)) return 1;
+                                        return 0;
                                     }
-                                    if (BRIGHTER(5)) goto node_66;
                                     return 0;
                                 }
                                 return 0;
                             }
-                            return 0;
+                            goto node_94;
                         }
+                        if (DARKER(11)) goto node_94;
                         return 0;
                     }
                     return 0;
@@ -542,48 +501,66 @@ node_55:
         }
         return 0;
     }
-    return 0;
-
-node_66:
-    if (BRIGHTER(6)) return 1;
     return 0;
 
 node_94:
-    if (DARKER(2)) {
-        if (DARKER(1)) return 1;
-        if (DARKER(13)) return 1;
+    if (DARKER(10)) {
+        if (DARKER(1)) goto node_127;
         return 0;
     }
-    if (DARKER(13)) goto node_166;
     return 0;
 
-node_108:
-    if (BRIGHTER(2)) {
-        if (BRIGHTER(1)) return 1;
-        if (BRIGHTER(13)) return 1;
+node_102:
+    if (BRIGHTER(0)) {
+        if (BRIGHTER(6)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(5)) {
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(7)) {
+                            if (BRIGHTER(1)) {
+                                if (BRIGHTER(9)) {
+                                    if (BRIGHTER(10)) {
+                                        if (BRIGHTER(11)) return 1;
+                                        goto node_114;
+                                    }
+                                    goto node_113;
+                                }
+                                if (BRIGHTER(13)) goto node_113;
+                                return 0;
+                            }
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
         return 0;
     }
-    if (BRIGHTER(13)) goto node_112;
     return 0;
 
-node_112:
-    if (BRIGHTER(14)) return 1;
+node_113:
+    if (BRIGHTER(14)) goto node_114;
+    return 0;
+
+node_114:
+    if (BRIGHTER(15)) return 1;
     return 0;
 
 node_118:
-    if (DARKER(8)) {
-        if (DARKER(9)) {
-            if (DARKER(10)) {
-                if (DARKER(11)) {
-                    if (DARKER(12)) {
-                        if (DARKER(13)) {
-                            if (DARKER(14)) {
-                                if (DARKER(15)) {
-                                    if (DARKER(1)) {
-                                        if (DARKER(2)) return 1;
-                                        goto node_129;
-                                    }
-                                    if (DARKER(5)) goto node_129;
+    if (DARKER(14)) {
+        if (DARKER(11)) {
+            if (DARKER(2)) {
+                if (DARKER(7)) {
+                    if (DARKER(13)) {
+                        if (DARKER(10)) {
+                            if (DARKER(15)) {
+                                if (DARKER(1)) goto node_175;
+                                if (DARKER(5)) {
+                                    if (DARKER(6)) goto node_175;
                                     return 0;
                                 }
                                 return 0;
@@ -594,61 +571,10 @@ node_118:
                     }
                     return 0;
                 }
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    return 0;
-
-node_129:
-    if (DARKER(6)) return 1;
-    return 0;
-
-node_135:
-    if (BRIGHTER(9)) goto node_136;
-    return 0;
-
-node_136:
-    if (BRIGHTER(10)) goto node_137;
-    return 0;
-
-node_137:
-    if (BRIGHTER(11)) goto node_138;
-    return 0;
-
-node_138:
-    if (BRIGHTER(12)) goto node_139;
-    return 0;
-
-node_139:
-    if (BRIGHTER(13)) goto node_140;
-    return 0;
-
-node_140:
-    if (BRIGHTER(14)) goto node_141;
-    return 0;
-
-node_141:
-    if (BRIGHTER(15)) return 1;
-    return 0;
-
-node_143:
-    if (DARKER(9)) {
-        if (DARKER(10)) {
-            if (DARKER(11)) {
-                if (DARKER(12)) {
-                    if (DARKER(13)) {
-                        if (DARKER(14)) {
-                            if (DARKER(15)) {
-                                if (DARKER(1)) {
-                                    if (DARKER(2)) return 1;
-                                    goto node_153;
-                                }
-                                if (DARKER(5)) goto node_153;
-                                return 0;
-                            }
+                if (DARKER(3)) {
+                    if (DARKER(10)) {
+                        if (DARKER(13)) {
+                            if (DARKER(15)) goto node_174;
                             return 0;
                         }
                         return 0;
@@ -657,45 +583,95 @@ node_143:
                 }
                 return 0;
             }
+            if (DARKER(6)) {
+                if (DARKER(1)) goto node_124;
+                if (DARKER(5)) goto node_124;
+                return 0;
+            }
             return 0;
         }
         return 0;
     }
     return 0;
 
-node_153:
-    if (DARKER(6)) {
-        if (DARKER(7)) return 1;
+node_124:
+    if (DARKER(13)) {
+        if (DARKER(10)) {
+            if (DARKER(15)) goto node_127;
+            return 0;
+        }
         return 0;
     }
     return 0;
 
-node_166:
-    if (DARKER(14)) return 1;
+node_127:
+    if (DARKER(7)) goto node_175;
     return 0;
 
-node_179:
-    if (DARKER(9)) goto node_181;
+node_149:
+    if (DARKER(10)) {
+        if (DARKER(13)) {
+            if (DARKER(9)) goto node_184;
+            goto node_183;
+        }
+        return 0;
+    }
+    goto node_150;
+
+node_150:
+    if (DARKER(6)) {
+        if (DARKER(13)) goto node_183;
+        return 0;
+    }
     return 0;
 
-node_181:
-    if (DARKER(10)) goto node_183;
+node_162:
+    if (DARKER(5)) {
+        if (DARKER(3)) goto node_175;
+        return 0;
+    }
+    return 0;
+
+node_172:
+    if (DARKER(11)) {
+        if (DARKER(10)) goto node_174;
+        return 0;
+    }
+    return 0;
+
+node_174:
+    if (DARKER(1)) goto node_175;
+    return 0;
+
+node_175:
+    if (DARKER(9)) return 1;
+    return 0;
+
+node_178:
+    if (DARKER(2)) {
+        if (DARKER(6)) goto node_182;
+        return 0;
+    }
+    return 0;
+
+node_182:
+    if (DARKER(0)) goto node_183;
     return 0;
 
 node_183:
-    if (DARKER(11)) goto node_185;
+    if (DARKER(5)) goto node_184;
     return 0;
 
-node_185:
-    if (DARKER(12)) goto node_187;
+node_184:
+    if (DARKER(3)) goto node_189;
     return 0;
 
-node_187:
-    if (DARKER(13)) goto node_189;
+node_188:
+    if (DARKER(0)) goto node_189;
     return 0;
 
 node_189:
-    if (DARKER(14)) goto node_191;
+    if (DARKER(1)) goto node_191;
     return 0;
 
 node_191:

@@ -116,680 +116,433 @@ static inline int u16_any_greater(vu16 a, vu16 b)
 #define BRIGHTER(i) (PIXEL(RING_##i) > high)
 #define DARKER(i) (PIXEL(RING_##i) < low)
 
-/* The learned tree: 336 questions. Every branch ends in a return or a goto. */
+/* The learned tree: 332 questions. Every branch ends in a return or a goto. */
 static inline __attribute__((always_inline)) int is_corner(const void *centre, ptrdiff_t stride,
                                                            int32_t threshold, int bits)
 {
     const int32_t high = PIXEL(0) + threshold, low = PIXEL(0) - threshold;
 
-    if (BRIGHTER(0)) {
-        if (BRIGHTER(6)) {
-            if (BRIGHTER(10)) {
-                if (BRIGHTER(4)) {
-                    if (BRIGHTER(1)) {
-                        if (BRIGHTER(2)) {
-                            if (BRIGHTER(3)) {
-                                if (BRIGHTER(5)) goto node_45;
-                                if (BRIGHTER(12)) {
-                                    if (BRIGHTER(13)) {
-                                        if (BRIGHTER(14)) {
-                                            if (BRIGHTER(7)) {
-                                                if (BRIGHTER(8)) {
-                                                    if (BRIGHTER(9)) {
-                                                        if (BRIGHTER(11)) return 1;
-                                                        goto node_259;
-                                                    }
-                                                    goto node_259;
-                                                }
-                                                goto node_259;
-                                            }
-                                            goto node_259;
+    if (BRIGHTER(4)) {
+        if (BRIGHTER(8)) {
+            if (BRIGHTER(11)) {
+                if (BRIGHTER(12)) {
+                    if (BRIGHTER(7)) {
+                        if (BRIGHTER(5)) {
+                            if (BRIGHTER(1)) {
+                                if (BRIGHTER(2)) {
+                                    if (BRIGHTER(0)) {
+                                        if (BRIGHTER(3)) goto node_16;
+                                        if (BRIGHTER(10)) {
+                                            if (BRIGHTER(9)) goto node_16;
+                                            goto node_159;
                                         }
                                         return 0;
                                     }
+                                    if (BRIGHTER(9)) {
+                                        if (BRIGHTER(6)) goto node_27;
+                                        goto node_158;
+                                    }
                                     return 0;
                                 }
-                                return 0;
+                                goto node_14;
                             }
-                            if (BRIGHTER(11)) {
-                                if (BRIGHTER(12)) {
-                                    if (BRIGHTER(7)) {
-                                        if (BRIGHTER(8)) {
-                                            if (BRIGHTER(9)) {
-                                                if (BRIGHTER(5)) return 1;
-                                                goto node_266;
-                                            }
-                                            goto node_257;
-                                        }
-                                        goto node_257;
-                                    }
-                                    goto node_257;
-                                }
-                                return 0;
-                            }
-                            return 0;
+                            goto node_14;
                         }
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(11)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) goto node_191;
-                                    goto node_256;
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(13)) {
+                                if (BRIGHTER(10)) {
+                                    if (BRIGHTER(9)) goto node_136;
+                                    goto node_138;
                                 }
-                                goto node_256;
+                                goto node_137;
                             }
                             return 0;
                         }
                         return 0;
                     }
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(9)) {
-                            if (BRIGHTER(7)) {
-                                if (BRIGHTER(5)) {
-                                    if (BRIGHTER(3)) {
-                                        if (BRIGHTER(2)) return 1;
-                                        goto node_145;
+                    if (BRIGHTER(15)) {
+                        if (BRIGHTER(0)) {
+                            if (BRIGHTER(14)) {
+                                if (BRIGHTER(2)) {
+                                    if (BRIGHTER(1)) {
+                                        if (BRIGHTER(13)) goto node_27;
+                                        if (BRIGHTER(6)) {
+                                            if (BRIGHTER(3)) goto node_56;
+                                            return 0;
+                                        }
+                                        return 0;
                                     }
-                                    goto node_174;
+                                    goto node_30;
                                 }
-                                goto node_264;
+                                goto node_30;
                             }
-                            goto node_255;
+                            return 0;
                         }
                         return 0;
                     }
                     return 0;
                 }
-                if (BRIGHTER(11)) {
-                    if (BRIGHTER(12)) {
-                        if (BRIGHTER(13)) {
-                            if (BRIGHTER(9)) {
-                                if (BRIGHTER(8)) {
-                                    if (BRIGHTER(7)) goto node_204;
-                                    goto node_258;
-                                }
-                                if (BRIGHTER(1)) goto node_258;
-                                return 0;
+                if (BRIGHTER(3)) {
+                    if (BRIGHTER(5)) {
+                        if (BRIGHTER(1)) {
+                            if (BRIGHTER(2)) {
+                                if (BRIGHTER(0)) goto node_48;
+                                goto node_38;
                             }
-                            if (BRIGHTER(1)) {
-                                if (BRIGHTER(2)) goto node_258;
-                                return 0;
-                            }
-                            return 0;
+                            goto node_37;
                         }
-                        return 0;
+                        goto node_37;
                     }
                     return 0;
                 }
                 return 0;
             }
-            if (DARKER(10)) {
-                if (BRIGHTER(1)) {
-                    if (BRIGHTER(2)) {
-                        if (BRIGHTER(3)) {
-                            if (BRIGHTER(15)) {
-                                if (BRIGHTER(4)) {
-                                    if (BRIGHTER(5)) {
-                                        if (BRIGHTER(7)) return 1;
-                                        goto node_267;
-                                    }
-                                    goto node_265;
-                                }
-                                goto node_264;
-                            }
-                            if (DARKER(15)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(4)) {
-                                        if (BRIGHTER(5)) goto node_60;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                if (DARKER(7)) {
-                                    if (DARKER(8)) {
-                                        if (DARKER(9)) goto node_299;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            if (BRIGHTER(4)) {
-                                if (BRIGHTER(5)) {
-                                    if (BRIGHTER(7)) goto node_60;
+            if (DARKER(11)) {
+                if (BRIGHTER(2)) {
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(1)) goto node_46;
+                        if (DARKER(1)) {
+                            if (BRIGHTER(10)) goto node_53;
+                            if (DARKER(10)) {
+                                if (DARKER(9)) {
+                                    if (DARKER(12)) goto node_311;
                                     return 0;
                                 }
                                 return 0;
                             }
                             return 0;
                         }
-                        goto node_63;
+                        goto node_51;
                     }
-                    goto node_63;
+                    goto node_59;
                 }
-                goto node_63;
-            }
-            if (BRIGHTER(1)) {
-                if (BRIGHTER(2)) {
-                    if (BRIGHTER(3)) {
-                        if (BRIGHTER(4)) {
-                            if (BRIGHTER(5)) goto node_45;
-                            goto node_256;
-                        }
-                        goto node_255;
-                    }
+                if (DARKER(2)) {
+                    if (DARKER(0)) goto node_70;
                     return 0;
+                }
+                goto node_59;
+            }
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(3)) {
+                    if (BRIGHTER(1)) goto node_46;
+                    goto node_51;
                 }
                 return 0;
             }
             return 0;
         }
-        if (DARKER(6)) {
-            if (BRIGHTER(9)) {
+        if (DARKER(8)) {
+            if (BRIGHTER(6)) {
+                if (BRIGHTER(15)) {
+                    if (BRIGHTER(0)) goto node_76;
+                    return 0;
+                }
+                if (DARKER(15)) {
+                    if (DARKER(14)) goto node_97;
+                    return 0;
+                }
+                return 0;
+            }
+            if (DARKER(6)) {
                 if (BRIGHTER(13)) {
-                    if (BRIGHTER(14)) {
-                        if (BRIGHTER(15)) {
-                            if (BRIGHTER(1)) {
-                                if (BRIGHTER(2)) goto node_91;
-                                goto node_173;
+                    if (BRIGHTER(0)) goto node_103;
+                    return 0;
+                }
+                if (DARKER(13)) {
+                    if (DARKER(14)) {
+                        if (DARKER(11)) {
+                            if (DARKER(0)) {
+                                if (DARKER(15)) goto node_124;
+                                goto node_122;
                             }
-                            if (BRIGHTER(8)) goto node_173;
-                            return 0;
+                            goto node_122;
                         }
+                        return 0;
+                    }
+                    if (DARKER(5)) {
+                        if (DARKER(11)) goto node_122;
                         return 0;
                     }
                     return 0;
                 }
                 return 0;
             }
-            if (DARKER(9)) {
-                if (BRIGHTER(2)) {
-                    if (BRIGHTER(11)) {
-                        if (BRIGHTER(1)) {
-                            if (BRIGHTER(13)) {
-                                if (BRIGHTER(14)) {
-                                    if (BRIGHTER(15)) {
-                                        if (BRIGHTER(3)) {
-                                            if (BRIGHTER(4)) goto node_112;
-                                            goto node_193;
-                                        }
-                                        if (BRIGHTER(10)) goto node_193;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
+            if (BRIGHTER(14)) {
+                if (BRIGHTER(13)) {
+                    if (BRIGHTER(5)) {
+                        if (BRIGHTER(0)) goto node_105;
                         return 0;
                     }
-                    if (DARKER(11)) {
-                        if (BRIGHTER(4)) {
-                            if (BRIGHTER(13)) {
-                                if (BRIGHTER(1)) {
-                                    if (BRIGHTER(3)) goto node_110;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            if (DARKER(13)) {
-                                if (DARKER(7)) {
-                                    if (DARKER(8)) {
-                                        if (DARKER(10)) {
-                                            if (DARKER(12)) goto node_292;
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (DARKER(4)) {
-                            if (DARKER(7)) {
-                                if (DARKER(8)) {
-                                    if (DARKER(10)) goto node_310;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (DARKER(7)) {
-                            if (DARKER(8)) {
-                                if (DARKER(10)) {
-                                    if (DARKER(12)) {
-                                        if (DARKER(13)) goto node_292;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (BRIGHTER(1)) {
-                        if (BRIGHTER(3)) {
-                            if (BRIGHTER(4)) {
-                                if (BRIGHTER(13)) goto node_110;
-                                return 0;
-                            }
-                            return 0;
-                        }
+                    if (BRIGHTER(12)) {
+                        if (BRIGHTER(0)) goto node_111;
                         return 0;
                     }
                     return 0;
                 }
-                if (DARKER(2)) {
-                    if (DARKER(7)) {
-                        if (DARKER(8)) {
-                            if (DARKER(5)) {
-                                if (DARKER(4)) {
-                                    if (DARKER(3)) goto node_161;
-                                    goto node_245;
+                return 0;
+            }
+            if (DARKER(14)) {
+                if (DARKER(15)) goto node_97;
+                return 0;
+            }
+            return 0;
+        }
+        if (BRIGHTER(0)) {
+            if (BRIGHTER(6)) {
+                if (BRIGHTER(15)) goto node_76;
+                return 0;
+            }
+            if (BRIGHTER(13)) goto node_103;
+            return 0;
+        }
+        if (DARKER(0)) {
+            if (DARKER(11)) {
+                if (DARKER(2)) goto node_70;
+                if (DARKER(1)) goto node_315;
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    if (DARKER(4)) {
+        if (BRIGHTER(1)) {
+            if (BRIGHTER(11)) {
+                if (BRIGHTER(10)) {
+                    if (BRIGHTER(13)) {
+                        if (BRIGHTER(9)) {
+                            if (BRIGHTER(14)) {
+                                if (BRIGHTER(15)) {
+                                    if (BRIGHTER(0)) goto node_201;
+                                    goto node_199;
                                 }
-                                goto node_154;
+                                goto node_198;
                             }
-                            goto node_152;
+                            if (BRIGHTER(5)) goto node_198;
+                            return 0;
                         }
+                        goto node_205;
+                    }
+                    return 0;
+                }
+                if (DARKER(10)) {
+                    if (BRIGHTER(3)) goto node_204;
+                    if (DARKER(3)) {
+                        if (DARKER(2)) goto node_227;
                         return 0;
                     }
+                    return 0;
+                }
+                if (BRIGHTER(3)) goto node_204;
+                return 0;
+            }
+            if (DARKER(11)) {
+                if (DARKER(12)) {
+                    if (DARKER(10)) goto node_232;
+                    return 0;
+                }
+                goto node_213;
+            }
+            if (DARKER(2)) goto node_213;
+            return 0;
+        }
+        if (DARKER(1)) {
+            if (BRIGHTER(5)) {
+                if (BRIGHTER(13)) {
+                    if (BRIGHTER(14)) goto node_244;
+                    if (BRIGHTER(6)) {
+                        if (BRIGHTER(7)) goto node_275;
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (DARKER(13)) goto node_253;
+                return 0;
+            }
+            if (DARKER(5)) {
+                if (BRIGHTER(7)) {
+                    if (BRIGHTER(15)) goto node_268;
+                    if (DARKER(15)) {
+                        if (BRIGHTER(14)) {
+                            if (BRIGHTER(6)) goto node_274;
+                            return 0;
+                        }
+                        if (DARKER(14)) goto node_278;
+                        return 0;
+                    }
+                    if (BRIGHTER(6)) goto node_268;
                     return 0;
                 }
                 if (DARKER(7)) {
+                    if (BRIGHTER(8)) {
+                        if (BRIGHTER(15)) {
+                            if (BRIGHTER(0)) goto node_291;
+                            return 0;
+                        }
+                        if (DARKER(15)) goto node_298;
+                        return 0;
+                    }
                     if (DARKER(8)) {
-                        if (DARKER(10)) {
-                            if (DARKER(11)) {
-                                if (DARKER(5)) {
-                                    if (DARKER(4)) goto node_312;
-                                    goto node_156;
+                        if (DARKER(3)) {
+                            if (DARKER(2)) {
+                                if (DARKER(0)) goto node_328;
+                                if (DARKER(9)) {
+                                    if (DARKER(6)) return 1;
+                                    if (DARKER(15)) goto node_323;
+                                    return 0;
                                 }
-                                goto node_311;
+                                return 0;
+                            }
+                            if (DARKER(11)) {
+                                if (DARKER(6)) goto node_318;
+                                goto node_315;
                             }
                             return 0;
                         }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (BRIGHTER(1)) {
-                if (BRIGHTER(2)) {
-                    if (BRIGHTER(13)) {
-                        if (BRIGHTER(14)) {
-                            if (BRIGHTER(15)) goto node_91;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (BRIGHTER(13)) {
-            if (BRIGHTER(14)) {
-                if (BRIGHTER(15)) {
-                    if (BRIGHTER(1)) {
-                        if (BRIGHTER(2)) goto node_91;
-                        goto node_72;
-                    }
-                    if (BRIGHTER(8)) goto node_72;
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(13)) {
-            if (DARKER(7)) {
-                if (DARKER(8)) {
-                    if (DARKER(9)) {
-                        if (DARKER(10)) {
-                            if (DARKER(11)) {
-                                if (DARKER(12)) goto node_333;
+                        if (DARKER(12)) {
+                            if (DARKER(10)) {
+                                if (DARKER(11)) {
+                                    if (DARKER(9)) goto node_328;
+                                    if (DARKER(2)) goto node_311;
+                                    return 0;
+                                }
                                 return 0;
                             }
                             return 0;
                         }
                         return 0;
                     }
+                    if (DARKER(15)) goto node_298;
                     return 0;
                 }
+                if (BRIGHTER(14)) {
+                    if (BRIGHTER(0)) {
+                        if (BRIGHTER(15)) goto node_274;
+                        return 0;
+                    }
+                    return 0;
+                }
+                if (DARKER(14)) {
+                    if (DARKER(15)) goto node_278;
+                    return 0;
+                }
+                return 0;
+            }
+            if (BRIGHTER(13)) {
+                if (BRIGHTER(14)) goto node_244;
+                return 0;
+            }
+            if (DARKER(13)) goto node_253;
+            return 0;
+        }
+        if (BRIGHTER(10)) {
+            if (BRIGHTER(13)) {
+                if (BRIGHTER(8)) {
+                    if (BRIGHTER(14)) goto node_246;
+                    if (BRIGHTER(5)) {
+                        if (BRIGHTER(6)) {
+                            if (BRIGHTER(7)) goto node_250;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        if (DARKER(10)) {
+            if (DARKER(11)) {
+                if (DARKER(12)) goto node_232;
+                goto node_226;
+            }
+            if (DARKER(2)) goto node_226;
+            return 0;
+        }
+        return 0;
+    }
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(7)) {
+            if (BRIGHTER(13)) {
+                if (BRIGHTER(14)) {
+                    if (BRIGHTER(11)) {
+                        if (BRIGHTER(10)) {
+                            if (BRIGHTER(9)) {
+                                if (BRIGHTER(8)) goto node_136;
+                                goto node_139;
+                            }
+                            goto node_138;
+                        }
+                        goto node_137;
+                    }
+                    return 0;
+                }
+                if (BRIGHTER(5)) {
+                    if (BRIGHTER(10)) {
+                        if (BRIGHTER(6)) {
+                            if (BRIGHTER(8)) goto node_251;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        if (BRIGHTER(0)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(11)) {
+                    if (BRIGHTER(10)) {
+                        if (BRIGHTER(1)) goto node_159;
+                        if (BRIGHTER(8)) {
+                            if (BRIGHTER(9)) goto node_159;
+                            return 0;
+                        }
+                        return 0;
+                    }
+                    if (BRIGHTER(3)) {
+                        if (BRIGHTER(1)) goto node_159;
+                        return 0;
+                    }
+                    return 0;
+                }
+                return 0;
+            }
+            if (BRIGHTER(9)) {
+                if (BRIGHTER(1)) goto node_157;
+                if (BRIGHTER(8)) goto node_157;
                 return 0;
             }
             return 0;
         }
         return 0;
     }
-    if (DARKER(0)) {
-        if (BRIGHTER(6)) {
-            if (BRIGHTER(9)) {
-                if (BRIGHTER(2)) {
-                    if (BRIGHTER(7)) {
-                        if (BRIGHTER(8)) {
-                            if (BRIGHTER(5)) {
-                                if (BRIGHTER(4)) {
-                                    if (BRIGHTER(3)) goto node_171;
-                                    goto node_173;
-                                }
-                                goto node_175;
-                            }
-                            goto node_177;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(2)) {
-                    if (BRIGHTER(11)) {
-                        if (BRIGHTER(4)) {
-                            if (BRIGHTER(7)) {
-                                if (BRIGHTER(8)) {
-                                    if (BRIGHTER(10)) goto node_191;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (DARKER(4)) {
-                            if (BRIGHTER(13)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) {
-                                        if (BRIGHTER(10)) {
-                                            if (BRIGHTER(12)) goto node_204;
-                                            return 0;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            if (DARKER(13)) {
-                                if (DARKER(1)) {
-                                    if (DARKER(3)) goto node_211;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (BRIGHTER(7)) {
-                            if (BRIGHTER(8)) {
-                                if (BRIGHTER(10)) {
-                                    if (BRIGHTER(12)) {
-                                        if (BRIGHTER(13)) goto node_204;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
+    if (DARKER(12)) {
+        if (DARKER(7)) {
+            if (DARKER(13)) {
+                if (DARKER(14)) {
                     if (DARKER(11)) {
-                        if (DARKER(1)) {
-                            if (DARKER(13)) {
-                                if (DARKER(14)) {
-                                    if (DARKER(15)) {
-                                        if (DARKER(3)) {
-                                            if (DARKER(4)) goto node_247;
-                                            goto node_313;
-                                        }
-                                        if (DARKER(10)) goto node_313;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (DARKER(1)) {
-                        if (DARKER(3)) {
-                            if (DARKER(4)) {
-                                if (DARKER(13)) goto node_211;
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (BRIGHTER(7)) {
-                    if (BRIGHTER(8)) {
-                        if (BRIGHTER(10)) {
-                            if (BRIGHTER(11)) {
-                                if (BRIGHTER(5)) {
-                                    if (BRIGHTER(4)) goto node_192;
-                                    goto node_184;
-                                }
-                                goto node_265;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(9)) {
-                if (DARKER(13)) {
-                    if (DARKER(14)) {
-                        if (DARKER(15)) {
-                            if (DARKER(1)) {
-                                if (DARKER(2)) goto node_244;
-                                goto node_245;
-                            }
-                            if (DARKER(8)) goto node_245;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            if (DARKER(1)) {
-                if (DARKER(2)) {
-                    if (DARKER(13)) {
-                        if (DARKER(14)) {
-                            if (DARKER(15)) goto node_244;
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (DARKER(6)) {
-            if (BRIGHTER(10)) {
-                if (DARKER(1)) {
-                    if (DARKER(2)) {
-                        if (DARKER(3)) {
-                            if (BRIGHTER(15)) {
-                                if (BRIGHTER(7)) {
-                                    if (BRIGHTER(8)) {
-                                        if (BRIGHTER(9)) goto node_264;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                if (DARKER(7)) {
-                                    if (DARKER(4)) {
-                                        if (DARKER(5)) goto node_273;
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            if (DARKER(15)) {
-                                if (DARKER(4)) {
-                                    if (DARKER(5)) {
-                                        if (DARKER(7)) return 1;
-                                        goto node_323;
-                                    }
-                                    goto node_311;
-                                }
-                                goto node_299;
-                            }
-                            if (DARKER(4)) {
-                                if (DARKER(5)) {
-                                    if (DARKER(7)) goto node_273;
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        goto node_252;
-                    }
-                    goto node_252;
-                }
-                goto node_252;
-            }
-            if (DARKER(10)) {
-                if (DARKER(4)) {
-                    if (DARKER(1)) {
-                        if (DARKER(2)) {
-                            if (DARKER(3)) {
-                                if (DARKER(5)) goto node_332;
-                                if (DARKER(12)) {
-                                    if (DARKER(13)) {
-                                        if (DARKER(14)) {
-                                            if (DARKER(7)) {
-                                                if (DARKER(8)) {
-                                                    if (DARKER(9)) {
-                                                        if (DARKER(11)) return 1;
-                                                        goto node_335;
-                                                    }
-                                                    goto node_335;
-                                                }
-                                                goto node_335;
-                                            }
-                                            goto node_335;
-                                        }
-                                        return 0;
-                                    }
-                                    return 0;
-                                }
-                                return 0;
-                            }
-                            if (DARKER(11)) {
-                                if (DARKER(12)) {
-                                    if (DARKER(7)) {
-                                        if (DARKER(8)) {
-                                            if (DARKER(9)) {
-                                                if (DARKER(5)) return 1;
-                                                goto node_322;
-                                            }
-                                            goto node_320;
-                                        }
-                                        goto node_320;
-                                    }
-                                    goto node_320;
-                                }
-                                return 0;
-                            }
-                            return 0;
-                        }
-                        if (DARKER(9)) {
-                            if (DARKER(11)) {
-                                if (DARKER(7)) {
-                                    if (DARKER(8)) goto node_310;
-                                    goto node_309;
-                                }
-                                goto node_309;
-                            }
-                            return 0;
-                        }
-                        return 0;
-                    }
-                    if (DARKER(8)) {
-                        if (DARKER(9)) {
-                            if (DARKER(7)) {
-                                if (DARKER(5)) {
-                                    if (DARKER(3)) {
-                                        if (DARKER(2)) return 1;
-                                        goto node_303;
-                                    }
-                                    goto node_301;
-                                }
-                                goto node_299;
-                            }
-                            goto node_297;
-                        }
-                        return 0;
-                    }
-                    return 0;
-                }
-                if (DARKER(11)) {
-                    if (DARKER(12)) {
-                        if (DARKER(13)) {
+                        if (DARKER(10)) {
                             if (DARKER(9)) {
                                 if (DARKER(8)) {
-                                    if (DARKER(7)) goto node_292;
-                                    goto node_333;
+                                    if (DARKER(6)) return 1;
+                                    goto node_331;
                                 }
-                                if (DARKER(1)) goto node_333;
-                                return 0;
+                                goto node_186;
                             }
-                            if (DARKER(1)) {
-                                if (DARKER(2)) goto node_333;
-                                return 0;
-                            }
-                            return 0;
+                            goto node_184;
                         }
+                        if (DARKER(3)) goto node_184;
                         return 0;
                     }
                     return 0;
                 }
-                return 0;
-            }
-            if (DARKER(1)) {
-                if (DARKER(2)) {
-                    if (DARKER(3)) {
-                        if (DARKER(4)) {
-                            if (DARKER(5)) goto node_332;
-                            goto node_309;
-                        }
-                        goto node_297;
-                    }
-                    return 0;
-                }
-                return 0;
-            }
-            return 0;
-        }
-        if (BRIGHTER(13)) {
-            if (BRIGHTER(7)) {
-                if (BRIGHTER(8)) {
-                    if (BRIGHTER(9)) {
-                        if (BRIGHTER(10)) {
-                            if (BRIGHTER(11)) {
-                                if (BRIGHTER(12)) goto node_258;
-                                return 0;
-                            }
-                            return 0;
-                        }
+                if (DARKER(5)) {
+                    if (DARKER(8)) {
+                        if (DARKER(6)) goto node_262;
                         return 0;
                     }
                     return 0;
@@ -798,64 +551,25 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
             }
             return 0;
         }
-        if (DARKER(13)) {
-            if (DARKER(14)) {
-                if (DARKER(15)) {
-                    if (DARKER(1)) {
-                        if (DARKER(2)) goto node_244;
-                        goto node_243;
+        if (DARKER(0)) {
+            if (DARKER(2)) {
+                if (DARKER(11)) {
+                    if (DARKER(10)) {
+                        if (DARKER(1)) goto node_329;
+                        if (DARKER(8)) {
+                            if (DARKER(9)) goto node_329;
+                            return 0;
+                        }
+                        return 0;
                     }
-                    if (DARKER(8)) goto node_243;
+                    if (DARKER(3)) goto node_171;
                     return 0;
                 }
                 return 0;
             }
-            return 0;
-        }
-        return 0;
-    }
-    if (BRIGHTER(7)) {
-        if (BRIGHTER(8)) {
-            if (BRIGHTER(9)) {
-                if (BRIGHTER(6)) {
-                    if (BRIGHTER(5)) {
-                        if (BRIGHTER(4)) {
-                            if (BRIGHTER(3)) {
-                                if (BRIGHTER(2)) goto node_171;
-                                if (BRIGHTER(10)) goto node_145;
-                                return 0;
-                            }
-                            goto node_173;
-                        }
-                        goto node_175;
-                    }
-                    goto node_177;
-                }
-                if (BRIGHTER(10)) goto node_255;
-                return 0;
-            }
-            return 0;
-        }
-        return 0;
-    }
-    if (DARKER(7)) {
-        if (DARKER(8)) {
             if (DARKER(9)) {
-                if (DARKER(6)) {
-                    if (DARKER(5)) {
-                        if (DARKER(4)) {
-                            if (DARKER(3)) {
-                                if (DARKER(2)) goto node_161;
-                                if (DARKER(10)) goto node_303;
-                                return 0;
-                            }
-                            goto node_245;
-                        }
-                        goto node_154;
-                    }
-                    goto node_152;
-                }
-                if (DARKER(10)) goto node_297;
+                if (DARKER(1)) goto node_166;
+                if (DARKER(8)) goto node_166;
                 return 0;
             }
             return 0;
@@ -864,263 +578,538 @@ static inline __attribute__((always_inline)) int is_corner(const void *centre, p
     }
     return 0;
 
-node_45:
-    if (BRIGHTER(7)) {
-        if (BRIGHTER(8)) return 1;
-        goto node_259;
+node_14:
+    if (BRIGHTER(10)) {
+        if (BRIGHTER(9)) goto node_16;
+        return 0;
     }
-    goto node_258;
-
-node_60:
-    if (BRIGHTER(8)) return 1;
     return 0;
 
-node_63:
-    if (DARKER(7)) {
-        if (DARKER(8)) {
-            if (DARKER(9)) goto node_297;
+node_16:
+    if (BRIGHTER(6)) return 1;
+    goto node_159;
+
+node_27:
+    if (BRIGHTER(3)) return 1;
+    goto node_296;
+
+node_30:
+    if (BRIGHTER(13)) {
+        if (BRIGHTER(9)) goto node_296;
+        return 0;
+    }
+    return 0;
+
+node_37:
+    if (BRIGHTER(10)) goto node_38;
+    return 0;
+
+node_38:
+    if (BRIGHTER(6)) {
+        if (BRIGHTER(7)) goto node_252;
+        return 0;
+    }
+    return 0;
+
+node_46:
+    if (BRIGHTER(0)) {
+        if (BRIGHTER(5)) goto node_48;
+        if (BRIGHTER(12)) goto node_159;
+        return 0;
+    }
+    goto node_53;
+
+node_48:
+    if (BRIGHTER(6)) {
+        if (BRIGHTER(7)) return 1;
+        goto node_208;
+    }
+    goto node_159;
+
+node_51:
+    if (BRIGHTER(10)) goto node_53;
+    return 0;
+
+node_53:
+    if (BRIGHTER(9)) {
+        if (BRIGHTER(6)) {
+            if (BRIGHTER(7)) goto node_56;
             return 0;
         }
         return 0;
     }
+    return 0;
+
+node_56:
+    if (BRIGHTER(5)) return 1;
+    return 0;
+
+node_59:
+    if (DARKER(9)) {
+        if (DARKER(0)) {
+            if (DARKER(1)) goto node_316;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_70:
+    if (DARKER(10)) goto node_72;
+    if (DARKER(3)) goto node_72;
     return 0;
 
 node_72:
-    if (BRIGHTER(9)) goto node_173;
+    if (DARKER(12)) goto node_171;
     return 0;
 
-node_91:
-    if (BRIGHTER(3)) {
-        if (BRIGHTER(4)) goto node_112;
-        goto node_174;
+node_76:
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(1)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(3)) {
+                    if (BRIGHTER(5)) return 1;
+                    if (BRIGHTER(14)) goto node_87;
+                    return 0;
+                }
+                goto node_292;
+            }
+            goto node_291;
+        }
+        return 0;
     }
-    goto node_173;
-
-node_110:
     if (BRIGHTER(14)) {
-        if (BRIGHTER(15)) goto node_112;
+        if (BRIGHTER(1)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(3)) {
+                    if (BRIGHTER(5)) return 1;
+                    goto node_87;
+                }
+                goto node_293;
+            }
+            if (BRIGHTER(9)) goto node_293;
+            return 0;
+        }
         return 0;
     }
     return 0;
 
-node_112:
-    if (BRIGHTER(5)) return 1;
-    goto node_193;
-
-node_145:
-    if (BRIGHTER(11)) return 1;
+node_87:
+    if (BRIGHTER(13)) goto node_201;
     return 0;
 
-node_152:
-    if (DARKER(10)) goto node_299;
+node_97:
+    if (DARKER(0)) {
+        if (DARKER(13)) {
+            if (DARKER(11)) goto node_124;
+            return 0;
+        }
+        return 0;
+    }
+    if (DARKER(7)) goto node_286;
     return 0;
 
-node_154:
-    if (DARKER(10)) {
-        if (DARKER(11)) goto node_156;
+node_103:
+    if (BRIGHTER(5)) {
+        if (BRIGHTER(14)) goto node_105;
+        return 0;
+    }
+    if (BRIGHTER(12)) {
+        if (BRIGHTER(14)) goto node_111;
         return 0;
     }
     return 0;
 
-node_156:
+node_105:
+    if (BRIGHTER(1)) {
+        if (BRIGHTER(15)) {
+            if (BRIGHTER(2)) {
+                if (BRIGHTER(3)) return 1;
+                goto node_294;
+            }
+            goto node_276;
+        }
+        return 0;
+    }
+    return 0;
+
+node_111:
+    if (BRIGHTER(1)) {
+        if (BRIGHTER(2)) {
+            if (BRIGHTER(3)) goto node_209;
+            goto node_115;
+        }
+        if (BRIGHTER(9)) goto node_115;
+        return 0;
+    }
+    return 0;
+
+node_115:
+    if (BRIGHTER(15)) goto node_295;
+    return 0;
+
+node_122:
+    if (DARKER(9)) {
+        if (DARKER(7)) goto node_326;
+        return 0;
+    }
+    return 0;
+
+node_124:
     if (DARKER(12)) {
-        if (DARKER(13)) return 1;
+        if (DARKER(2)) {
+            if (DARKER(1)) {
+                if (DARKER(3)) return 1;
+                goto node_327;
+            }
+            goto node_318;
+        }
+        goto node_318;
+    }
+    return 0;
+
+node_136:
+    if (BRIGHTER(6)) return 1;
+    goto node_209;
+
+node_137:
+    if (BRIGHTER(3)) goto node_138;
+    return 0;
+
+node_138:
+    if (BRIGHTER(2)) goto node_139;
+    return 0;
+
+node_139:
+    if (BRIGHTER(1)) {
+        if (BRIGHTER(0)) goto node_209;
         return 0;
     }
     return 0;
 
-node_161:
-    if (DARKER(1)) return 1;
-    if (DARKER(10)) return 1;
+node_157:
+    if (BRIGHTER(11)) goto node_158;
+    return 0;
+
+node_158:
+    if (BRIGHTER(10)) goto node_159;
+    return 0;
+
+node_159:
+    if (BRIGHTER(13)) goto node_208;
+    return 0;
+
+node_166:
+    if (DARKER(10)) {
+        if (DARKER(11)) goto node_329;
+        return 0;
+    }
     return 0;
 
 node_171:
-    if (BRIGHTER(1)) return 1;
-    if (BRIGHTER(10)) return 1;
-    return 0;
-
-node_173:
-    if (BRIGHTER(10)) goto node_174;
-    return 0;
-
-node_174:
-    if (BRIGHTER(11)) goto node_193;
-    return 0;
-
-node_175:
-    if (BRIGHTER(10)) {
-        if (BRIGHTER(11)) goto node_184;
-        return 0;
-    }
-    return 0;
-
-node_177:
-    if (BRIGHTER(10)) goto node_264;
+    if (DARKER(1)) goto node_329;
     return 0;
 
 node_184:
-    if (BRIGHTER(12)) {
-        if (BRIGHTER(13)) return 1;
+    if (DARKER(2)) goto node_186;
+    return 0;
+
+node_186:
+    if (DARKER(0)) {
+        if (DARKER(1)) goto node_331;
         return 0;
     }
     return 0;
 
-node_191:
-    if (BRIGHTER(5)) goto node_192;
-    goto node_265;
+node_198:
+    if (BRIGHTER(6)) goto node_199;
+    return 0;
 
-node_192:
-    if (BRIGHTER(3)) return 1;
-    goto node_193;
+node_199:
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(8)) goto node_201;
+        return 0;
+    }
+    return 0;
 
-node_193:
+node_201:
     if (BRIGHTER(12)) return 1;
     return 0;
 
 node_204:
-    if (BRIGHTER(5)) return 1;
-    goto node_267;
-
-node_211:
-    if (DARKER(14)) {
-        if (DARKER(15)) goto node_247;
-        return 0;
-    }
+    if (BRIGHTER(13)) goto node_205;
     return 0;
 
-node_243:
-    if (DARKER(9)) goto node_245;
-    return 0;
-
-node_244:
-    if (DARKER(3)) {
-        if (DARKER(4)) goto node_247;
-        goto node_301;
-    }
-    goto node_245;
-
-node_245:
-    if (DARKER(10)) goto node_301;
-    return 0;
-
-node_247:
-    if (DARKER(5)) return 1;
-    goto node_313;
-
-node_252:
-    if (BRIGHTER(7)) {
-        if (BRIGHTER(8)) {
-            if (BRIGHTER(9)) goto node_255;
+node_205:
+    if (BRIGHTER(2)) {
+        if (BRIGHTER(0)) {
+            if (BRIGHTER(12)) goto node_208;
             return 0;
         }
         return 0;
     }
     return 0;
 
-node_255:
-    if (BRIGHTER(11)) goto node_256;
+node_208:
+    if (BRIGHTER(14)) goto node_209;
     return 0;
 
-node_256:
-    if (BRIGHTER(12)) goto node_257;
-    return 0;
-
-node_257:
-    if (BRIGHTER(13)) goto node_258;
-    return 0;
-
-node_258:
-    if (BRIGHTER(14)) goto node_259;
-    return 0;
-
-node_259:
+node_209:
     if (BRIGHTER(15)) return 1;
     return 0;
 
+node_213:
+    if (DARKER(3)) {
+        if (DARKER(10)) goto node_227;
+        return 0;
+    }
+    return 0;
+
+node_226:
+    if (DARKER(3)) goto node_227;
+    return 0;
+
+node_227:
+    if (DARKER(8)) {
+        if (DARKER(6)) {
+            if (DARKER(5)) {
+                if (DARKER(9)) {
+                    if (DARKER(7)) return 1;
+                    return 0;
+                }
+                return 0;
+            }
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_232:
+    if (DARKER(8)) {
+        if (DARKER(9)) {
+            if (DARKER(7)) {
+                if (DARKER(6)) {
+                    if (DARKER(5)) return 1;
+                    goto node_303;
+                }
+                goto node_329;
+            }
+            goto node_311;
+        }
+        return 0;
+    }
+    return 0;
+
+node_244:
+    if (BRIGHTER(10)) {
+        if (BRIGHTER(8)) goto node_246;
+        return 0;
+    }
+    return 0;
+
+node_246:
+    if (BRIGHTER(7)) {
+        if (BRIGHTER(6)) goto node_250;
+        goto node_249;
+    }
+    if (BRIGHTER(0)) goto node_249;
+    return 0;
+
+node_249:
+    if (BRIGHTER(15)) goto node_250;
+    return 0;
+
+node_250:
+    if (BRIGHTER(12)) goto node_251;
+    return 0;
+
+node_251:
+    if (BRIGHTER(11)) goto node_252;
+    return 0;
+
+node_252:
+    if (BRIGHTER(9)) return 1;
+    return 0;
+
+node_253:
+    if (DARKER(12)) {
+        if (DARKER(15)) {
+            if (DARKER(14)) {
+                if (DARKER(0)) {
+                    if (DARKER(2)) {
+                        if (DARKER(3)) return 1;
+                        goto node_264;
+                    }
+                    goto node_262;
+                }
+                goto node_259;
+            }
+            return 0;
+        }
+        if (DARKER(6)) {
+            if (DARKER(14)) goto node_259;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_259:
+    if (DARKER(8)) {
+        if (DARKER(7)) goto node_262;
+        return 0;
+    }
+    return 0;
+
+node_262:
+    if (DARKER(9)) goto node_264;
+    return 0;
+
 node_264:
-    if (BRIGHTER(11)) goto node_265;
+    if (DARKER(11)) goto node_327;
     return 0;
 
-node_265:
-    if (BRIGHTER(12)) goto node_266;
+node_268:
+    if (BRIGHTER(14)) goto node_274;
     return 0;
 
-node_266:
-    if (BRIGHTER(13)) goto node_267;
+node_274:
+    if (BRIGHTER(13)) goto node_275;
     return 0;
 
-node_267:
-    if (BRIGHTER(14)) return 1;
+node_275:
+    if (BRIGHTER(8)) goto node_276;
     return 0;
 
-node_273:
-    if (DARKER(8)) return 1;
+node_276:
+    if (BRIGHTER(9)) goto node_294;
+    return 0;
+
+node_278:
+    if (DARKER(6)) {
+        if (DARKER(0)) {
+            if (DARKER(2)) {
+                if (DARKER(3)) return 1;
+                goto node_324;
+            }
+            goto node_286;
+        }
+        return 0;
+    }
+    if (DARKER(13)) {
+        if (DARKER(0)) {
+            if (DARKER(2)) {
+                if (DARKER(3)) return 1;
+                goto node_325;
+            }
+            if (DARKER(9)) goto node_325;
+            return 0;
+        }
+        return 0;
+    }
+    return 0;
+
+node_286:
+    if (DARKER(9)) goto node_324;
+    return 0;
+
+node_291:
+    if (BRIGHTER(9)) goto node_292;
     return 0;
 
 node_292:
-    if (DARKER(5)) return 1;
-    goto node_323;
-
-node_297:
-    if (DARKER(11)) goto node_309;
+    if (BRIGHTER(14)) goto node_293;
     return 0;
 
-node_299:
-    if (DARKER(11)) goto node_311;
+node_293:
+    if (BRIGHTER(13)) goto node_294;
     return 0;
 
-node_301:
-    if (DARKER(11)) goto node_313;
+node_294:
+    if (BRIGHTER(12)) goto node_295;
+    return 0;
+
+node_295:
+    if (BRIGHTER(11)) goto node_296;
+    return 0;
+
+node_296:
+    if (BRIGHTER(10)) return 1;
+    return 0;
+
+node_298:
+    if (DARKER(0)) {
+        if (DARKER(2)) {
+            if (DARKER(3)) {
+                if (DARKER(6)) return 1;
+                goto node_303;
+            }
+            goto node_323;
+        }
+        if (DARKER(9)) goto node_323;
+        return 0;
+    }
     return 0;
 
 node_303:
-    if (DARKER(11)) return 1;
+    if (DARKER(13)) {
+        if (DARKER(14)) return 1;
+        return 0;
+    }
     return 0;
-
-node_309:
-    if (DARKER(12)) goto node_320;
-    return 0;
-
-node_310:
-    if (DARKER(5)) goto node_312;
-    goto node_311;
 
 node_311:
-    if (DARKER(12)) goto node_322;
+    if (DARKER(0)) goto node_329;
     return 0;
 
-node_312:
-    if (DARKER(3)) return 1;
-    goto node_313;
-
-node_313:
-    if (DARKER(12)) return 1;
+node_315:
+    if (DARKER(9)) goto node_316;
     return 0;
 
-node_320:
-    if (DARKER(13)) goto node_333;
+node_316:
+    if (DARKER(10)) {
+        if (DARKER(12)) goto node_329;
+        return 0;
+    }
     return 0;
 
-node_322:
-    if (DARKER(13)) goto node_323;
+node_318:
+    if (DARKER(9)) goto node_327;
     return 0;
 
 node_323:
-    if (DARKER(14)) return 1;
+    if (DARKER(14)) goto node_324;
     return 0;
 
-node_332:
-    if (DARKER(7)) {
-        if (DARKER(8)) return 1;
-        goto node_335;
+node_324:
+    if (DARKER(13)) goto node_325;
+    return 0;
+
+node_325:
+    if (DARKER(11)) goto node_326;
+    return 0;
+
+node_326:
+    if (DARKER(12)) goto node_327;
+    return 0;
+
+node_327:
+    if (DARKER(10)) return 1;
+    return 0;
+
+node_328:
+    if (DARKER(6)) return 1;
+    goto node_329;
+
+node_329:
+    if (DARKER(14)) {
+        if (DARKER(13)) goto node_331;
+        return 0;
     }
-    goto node_333;
-
-node_333:
-    if (DARKER(14)) goto node_335;
     return 0;
 
-node_335:
+node_331:
     if (DARKER(15)) return 1;
     return 0;
 }

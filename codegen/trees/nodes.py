@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from cornersmith.codegen.trees.ring import RING, positions
+from cornersmith.codegen.trees.ring import RING
 
 MAX_NODES = 20_000
 
@@ -44,18 +44,14 @@ def check_structure(nodes: Sequence[Question]) -> None:
     asked = [0] * len(nodes)
     for index, node in enumerate(nodes):
         if not is_ring_position(node.pixel):
-            raise ValueError(
-                f"node {index} asks about pixel {node.pixel!r:.40}, not one of 0 to 15"
-            )
-        if repeated := positions(asked[index] & 1 << node.pixel):
-            raise ValueError(f"node {index} asks about pixel {repeated[0]} a second time on a path")
+            raise ValueError(f"node {index} asks about pixel {node.pixel!r:.40}, not 0 to 15")
+        if asked[index] >> node.pixel & 1:
+            raise ValueError(f"node {index} asks about pixel {node.pixel} a second time on a path")
         for child in node.children:
             if isinstance(child, Leaf):
                 continue
             if type(child) is not int or not 0 <= child < len(nodes):
-                raise ValueError(
-                    f"node {index} leads to {child!r:.40}, which is no node or verdict"
-                )
+                raise ValueError(f"node {index} leads to {child!r:.40}: no such node or verdict")
             if child <= index:
                 raise ValueError(
                     f"node {index} leads back to node {child}: "

@@ -15,13 +15,15 @@ from cornersmith.learner.trees.sample import Bitsets, Sample
 from cornersmith.learner.trees.states import States
 
 # ID3 chooses wherever this share of the pixels arrives. The search ends in a local optimum, so it
-# is run from each of these trees.
+# opens from each of these trees, and goes on with the best.
 _ID3_SHARES = (0.1, 0.01)
 # Prices of a node, in questions per pixel, sweep by sweep. Starting low lets a question change
 # before the branches under it have been tuned.
-_PRICES = (1e-6, 1e-5, 3e-5, 1e-4, 1e-4)
-# From here on a node is worth more than any number of questions.
-_TOP_PRICE = 16
+_OPENING_PRICES = (1e-6, 1e-5)
+_PRICE = 1e-4
+_CLOSING_PRICES = (3e-5, _PRICE, _PRICE)
+_TOP_PRICE = 1
+_SWEEPS_FOR_SIZE = 8
 
 
 def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question, ...]:
@@ -29,20 +31,17 @@ def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question
     states = States(n)
     graphs = [_id3(states, n, sample, share) for share in _ID3_SHARES]
     for graph in graphs:
-        for price in _PRICES:
+        for price in _OPENING_PRICES:
             _improve(graph, sample, price)
-    if max_nodes is not None:
-        for graph in graphs:
-            _shrink(graph, sample, max_nodes)
-        if (smallest := min(graph.size for graph in graphs)) > max_nodes:
-            raise ValueError(
-                f"found no exact FAST-{n} tree within {max_nodes} nodes: "
-                f"the smallest has {smallest}"
-            )
-        graphs = [graph for graph in graphs if graph.size <= max_nodes]
-    bitsets, node_cost = Bitsets(sample), _node_cost(sample, _PRICES[-1])
-    best = min(graphs, key=lambda g: g.questions(states.root, bitsets) + node_cost * g.size)
-    return best.nodes()
+    bitsets = Bitsets(sample)
+    graph = min(graphs, key=lambda each: each.questions(states.root, bitsets))
+    for price in _CLOSING_PRICES:
+        _improve(graph, sample, price)
+    if max_nodes is not None and graph.size > max_nodes:
+        graph = _shrunk(graph, n, sample, max_nodes)
+        for _ in range(2):  # spends any nodes that are left over
+            _improve(graph, sample, _PRICE, max_nodes)
+    return graph.nodes()
 
 
 def most_informative(n: int, sample: Sample, pixels: tuple[int, ...]) -> int | None:
@@ -69,14 +68,9 @@ def _id3(states: States, n: int, sample: Sample, share: float) -> Graph:
     return graph
 
 
-def _node_cost(sample: Sample, price: float) -> float:
-    """Return a price in draws. Scant footage is priced as a small frame, or it is memorised."""
-    return price * max(sample.weight, 10_000)
-
-
 def _improve(graph: Graph, sample: Sample, price: float, max_nodes: float = math.inf) -> None:
     """Give each node in turn its cheapest question. Ties move, which explores level ground."""
-    node_cost = _node_cost(sample, price)
+    node_cost = price * max(sample.weight, 1)
     for state, arrived in graph.descend(sample):
         bitsets = Bitsets(arrived)
         best = former = graph.choice(state)[0]
@@ -86,18 +80,29 @@ def _improve(graph: Graph, sample: Sample, price: float, max_nodes: float = math
                 continue
             graph.ask(state, pixel)
             limit = least + node_cost * (size - graph.size)
-            if graph.size <= max_nodes and (asked := graph.questions(state, bitsets, limit)) <= limit:
+            asked = graph.questions(state, bitsets, limit)
+            if asked <= limit and graph.size <= max_nodes:
                 best, least, size = pixel, asked, graph.size
         graph.ask(state, best)
 
 
-def _shrink(graph: Graph, sample: Sample, max_nodes: int) -> None:
-    """Raise the price until the tree fits, then spend any nodes that are left over."""
-    if graph.size <= max_nodes:
-        return
-    price = _PRICES[-1]
-    while graph.size > max_nodes and price < _TOP_PRICE:
+def _shrunk(graph: Graph, n: int, sample: Sample, max_nodes: int) -> Graph:
+    """Raise the price until the tree fits. Failing that, start again with no regard for speed."""
+    smallest = graph.size
+    price = _PRICE
+    while price < _TOP_PRICE:
         price *= 2
         _improve(graph, sample, price)
+        if graph.size <= max_nodes:
+            return graph
+        smallest = min(smallest, graph.size)
+    graph = Graph(graph.states)
+    no_patterns = Sample(sample.darker[:0], sample.brighter[:0])
+    for _ in range(_SWEEPS_FOR_SIZE):
+        _improve(graph, no_patterns, _TOP_PRICE)
     if graph.size <= max_nodes:
-        _improve(graph, sample, _PRICES[-1], max_nodes)
+        return graph
+    raise ValueError(
+        f"found no exact FAST-{n} tree within {max_nodes} nodes: "
+        f"the smallest has {min(smallest, graph.size)}"
+    )

@@ -22,7 +22,7 @@ _CHUNK = 1 << 18  # elements handled at a time, so that temporaries stay small o
 _HALF = len(RING) // 2
 _HALF_DIGITS = np.arange(3**_HALF)[:, None] // 3 ** np.arange(_HALF) % 3
 _HALF_MASKS = [
-    np.packbits(_HALF_DIGITS == digit, axis=1, bitorder="little")[:, 0].astype(np.uint16)
+    np.packbits(digit == _HALF_DIGITS, axis=1, bitorder="little")[:, 0].astype(np.uint16)
     for digit in (DARKER, BRIGHTER)
 ]
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.codegen.trees.ring import RING
+from cornersmith.codegen.trees.ring import RING, arcs
 from cornersmith.learner.trees.patterns import FLAT, PatternCounts, masks
 
 _DRAWS = 1 << 17
+_PRIOR_FLAT = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,16 @@ class Sample:
             drawn.append(chunk.codes[np.searchsorted(ends, inside, side="right")])
             passed = ends[-1]
         return cls(*masks(np.concatenate(drawn)), flat / step)
+
+    @classmethod
+    def prior(cls) -> "Sample":
+        """Return a small imagined picture, which decides where the footage says little.
+
+        It is mostly flat, with one edge or corner of every arc length, direction and polarity.
+        """
+        edges = np.array([arc for n in range(1, len(RING) + 1) for arc in arcs(n)], np.uint16)
+        none = np.zeros_like(edges)
+        return cls(np.append(edges, none), np.append(none, edges), _PRIOR_FLAT)
 
     @classmethod
     def joined(cls, parts: Sequence["Sample"]) -> "Sample":

@@ -2,8 +2,6 @@
 
 from itertools import combinations
 
-import numpy as np
-
 from cornersmith.codegen.trees.ring import RING, arcs, positions
 from cornersmith.learner.trees.sample import Bitsets, Sample
 
@@ -15,7 +13,7 @@ _LOADS = 8  # clauses are added until they name this many pixels
 
 def learn_screen(n: int, sample: Sample) -> tuple[Clause, ...]:
     """Choose clauses two at a time, each pair to let the fewest patterns through."""
-    bitsets = Bitsets(Sample.joined([sample, _edges(n)]))
+    bitsets = Bitsets(sample)
     unused = {
         clause: (_any(bitsets.darker, clause), _any(bitsets.brighter, clause))
         for clause in _shortest_clauses(n)
@@ -42,12 +40,6 @@ def _shortest_clauses(n: int) -> list[Clause]:
         for clause in combinations(range(len(RING)), size)
         if not any(set(clause).isdisjoint(positions(arc)) for arc in arcs(n))
     ]
-
-
-def _edges(n: int) -> Sample:
-    """Return each arc too short for a corner, once. They decide where the footage says nothing."""
-    short = np.array([arc for length in range(1, n) for arc in arcs(length)], np.uint16)
-    return Sample(np.zeros_like(short), short)
 
 
 def _any(by_pixel: list[int], clause: Clause) -> int:

@@ -1,5 +1,7 @@
 """From frames to a tree: count the ring patterns, then learn from the counts."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -11,10 +13,10 @@ from cornersmith.codegen.trees.model import Training, Tree
 from cornersmith.codegen.trees.ring import checked_arc_length
 from cornersmith.learner.trees.growing import grow
 from cornersmith.learner.trees.patterns import PatternCounts, Tally
-from cornersmith.learner.trees.questions import mean_questions
+from cornersmith.learner.trees.questions import mean_questions, threshold_for
 from cornersmith.learner.trees.sample import Sample
 from cornersmith.learner.trees.screen import learn_screen
-from cornersmith.runtime.arguments import threshold_for, whole_number
+from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.frames import Footage
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
