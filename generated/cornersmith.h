@@ -15,6 +15,7 @@ extern "C" {
 #include "select.h"
 #include "hamming.h"
 #include "homography.h"
+#include "patterns.h"
 
 #ifdef __cplusplus
 }

@@ -22,8 +22,7 @@ _ID3_SHARES = (0.1, 0.01)
 _OPENING_PRICES = (1e-6, 1e-5)
 _PRICE = 1e-4
 _CLOSING_PRICES = (3e-5, _PRICE, _PRICE)
-_TOP_PRICE = 1
-_SWEEPS_FOR_SIZE = 8
+_RISING_PRICES = tuple(_PRICE * 2**step for step in range(10))
 
 
 def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question, ...]:
@@ -33,14 +32,11 @@ def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question
     for graph in graphs:
         for price in _OPENING_PRICES:
             _improve(graph, sample, price)
-    bitsets = Bitsets(sample)
-    graph = min(graphs, key=lambda each: each.questions(states.root, bitsets))
+    graph = _quickest(graphs, sample)
     for price in _CLOSING_PRICES:
         _improve(graph, sample, price)
     if max_nodes is not None and graph.size > max_nodes:
         graph = _shrunk(graph, n, sample, max_nodes)
-        for _ in range(2):  # spends any nodes that are left over
-            _improve(graph, sample, _PRICE, max_nodes)
     return graph.nodes()
 
 
@@ -86,23 +82,30 @@ def _improve(graph: Graph, sample: Sample, price: float, max_nodes: float = math
         graph.ask(state, best)
 
 
-def _shrunk(graph: Graph, n: int, sample: Sample, max_nodes: int) -> Graph:
-    """Raise the price until the tree fits. Failing that, start again with no regard for speed."""
-    smallest = graph.size
-    price = _PRICE
-    while price < _TOP_PRICE:
-        price *= 2
-        _improve(graph, sample, price)
-        if graph.size <= max_nodes:
-            return graph
-        smallest = min(smallest, graph.size)
-    graph = Graph(graph.states)
+def _quickest(graphs: list[Graph], sample: Sample) -> Graph:
+    bitsets = Bitsets(sample)
+    return min(graphs, key=lambda graph: graph.questions(graph.states.root, bitsets))
+
+
+def _shrunk(tuned: Graph, n: int, sample: Sample, max_nodes: int) -> Graph:
+    """Raise the price until a tree fits, then spend any nodes that are left over.
+
+    A tuned tree can be stuck at its size, so two fresh ones compete, one heedless of speed.
+    """
     no_patterns = Sample(sample.darker[:0], sample.brighter[:0])
-    for _ in range(_SWEEPS_FOR_SIZE):
-        _improve(graph, no_patterns, _TOP_PRICE)
-    if graph.size <= max_nodes:
-        return graph
-    raise ValueError(
-        f"found no exact FAST-{n} tree within {max_nodes} nodes: "
-        f"the smallest has {min(smallest, graph.size)}"
-    )
+    starts = ((tuned, sample), (Graph(tuned.states), sample), (Graph(tuned.states), no_patterns))
+    fitting = []
+    smallest = tuned.size
+    for graph, patterns in starts:
+        for price in _RISING_PRICES:
+            _improve(graph, patterns, price)
+            smallest = min(smallest, graph.size)
+            if graph.size <= max_nodes:
+                _improve(graph, sample, _PRICE, max_nodes)
+                fitting.append(graph)
+                break
+    if not fitting:
+        raise ValueError(
+            f"found no exact FAST-{n} tree within {max_nodes} nodes: the smallest has {smallest}"
+        )
+    return _quickest(fitting, sample)

@@ -116,7 +116,7 @@ class Tally:
         wrapped = np.append(carried.codes[self._bytes[carried.codes] == 0], np.uint32(FLAT))
         self._bytes[wrapped] = 1
         codes = np.empty(np.count_nonzero(self._bytes), np.uint32)
-        counts = np.empty(len(codes), np.uint32 if self.pixels < 1 << 32 else np.uint64)
+        counts: NDArray[Any] = np.empty(len(codes), np.uint64 if self.pixels >> 32 else np.uint32)
         filled = 0
         for start in range(0, len(self._bytes), _CHUNK):
             seen = start + np.flatnonzero(self._bytes[start : start + _CHUNK] != 0)

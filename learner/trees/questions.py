@@ -52,7 +52,6 @@ def mean_questions(tree: Tree, patterns: PatternCounts) -> float:
             digits += (brighter & bit != 0) * np.uint8(BRIGHTER)
             slots = onward.take(slots + digits)
             going = np.flatnonzero(slots != 0)
-            slots, darker, brighter, counts = (
-                each.take(going) for each in (slots, darker, brighter, counts)
-            )
+            slots, counts = slots.take(going), counts.take(going)
+            darker, brighter = darker.take(going), brighter.take(going)
     return asked / max(1, patterns.total)
