@@ -12,6 +12,21 @@ typedef uint8x16_t vu8;
 typedef uint16x8_t vu16;
 #define U16_LANES 8
 
+/* Lists (at.x + lane, at.y) for each set bit and returns how many. May write 8 points more. */
+static inline size_t u64_list_lanes(cs_point *to, uint64_t lanes, cs_point at)
+{
+    size_t count = 0;
+    do { /* Fixed steps mispredict less than one a bit. */
+        for (int step = 0; step < 3; step++) {
+            to[count].x = at.x + __builtin_ctzll(lanes | 1ull << 63);
+            to[count].y = at.y;
+            count += lanes != 0;
+            lanes &= lanes - 1;
+        }
+    } while (lanes);
+    return count;
+}
+
 static inline vu8 u8_max(vu8 a, vu8 b)
 {
     return vmaxq_u8(a, b);
@@ -47,19 +62,9 @@ static inline uint64_t u8_greater(vu8 a, vu8 b)
     return u8_equal(u8_excess(a, b), u8_splat(0)) ^ (UINT64_MAX >> (64 - 16));
 }
 
-/* Lists (at.x + lane, at.y) for each set bit and returns how many. May write 8 points more. */
-static inline size_t u64_list_lanes(cs_point *to, uint64_t lanes, cs_point at)
+static inline void u8_store(uint8_t *to, vu8 a)
 {
-    size_t count = 0;
-    do { /* Fixed steps mispredict less than one a bit. No vector here has a 64th lane. */
-        for (int step = 0; step < 3; step++) {
-            to[count].x = at.x + __builtin_ctzll(lanes | 1ull << 63);
-            to[count].y = at.y;
-            count += lanes != 0;
-            lanes &= lanes - 1;
-        }
-    } while (lanes);
-    return count;
+    vst1q_u8(to, a);
 }
 
 static inline vu16 u16_max(vu16 a, vu16 b)
@@ -95,6 +100,20 @@ static inline uint64_t u16_greater(vu16 a, vu16 b)
     return u16_equal(u16_excess(a, b), u16_splat(0)) ^ (UINT64_MAX >> (64 - 8));
 }
 
+static inline void u16_store(uint16_t *to, vu16 a)
+{
+    vst1q_u16(to, a);
+}
+
+/* Appends the pixels that the masks name, for the blocks whose bits are set. */
+static inline void append_lanes(cs_list *list, const cs_point *blocks, const uint64_t *masks, uint64_t bits)
+{
+    for (; bits; bits &= bits - 1) {
+        const int i = __builtin_ctzll(bits);
+        list->count += u64_list_lanes(list->at + list->count, masks[i], blocks[i]);
+    }
+}
+
 static inline vu8 max_of_three_u8(const uint8_t *middle)
 {
     return u8_max(u8_max(u8_load(middle - 1), u8_load(middle + 1)), u8_load(middle));
@@ -105,35 +124,48 @@ static void find_peaks_u8(cs_scan *scan, const cs_point *blocks, size_t count)
     const cs_rows strengths = scan->strengths;
     const cs_suppression suppression = scan->options.suppression;
     const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
-    cs_list peaks = scan->peaks, ties = scan->ties;
+    cs_list all = scan->peaks, tied = scan->ties;
 
-    for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const uint8_t *level = CS_ROW(uint8_t, strengths, at.y) + at.x;
-        const vu8 own = u8_load(level);
-        /* A row's last block overlaps the one before it. */
-        const uint32_t overlap = (uint32_t)(CS_BORDER - at.x) % U8_LANES;
-        uint64_t lanes = u8_greater(own, threshold) >> overlap << overlap;
+    for (size_t first = 0; first < count; first += 64) {
+        const cs_point *chunk = blocks + first;
+        const size_t size = CS_MIN(64, count - first);
+        uint64_t peaks[64], ties[64], has_peak = 0, has_tie = 0;
 
-        if (suppression != CS_KEEP_ALL) {
-            const vu8 above = max_of_three_u8(CS_ROW(uint8_t, strengths, at.y - 1) + at.x);
-            const vu8 below = max_of_three_u8(CS_ROW(uint8_t, strengths, at.y + 1) + at.x);
-            const vu8 beside = u8_max(u8_load(level - 1), u8_load(level + 1));
-            const vu8 rival = u8_max(u8_max(above, below), beside);
-            const uint64_t tied = lanes & u8_equal(own, rival);
-            lanes &= u8_greater(own, rival);
-            if (suppression == CS_BREAK_TIES) {
-                lanes |= tied;
-                ties.count += u64_list_lanes(ties.at + ties.count, tied, at);
+        for (size_t i = 0; i < size; i++) {
+            const cs_point at = cs_load_point(chunk + i);
+            const int32_t x = at.x, y = at.y;
+            const uint8_t *level = CS_ROW(uint8_t, strengths, y) + x;
+            const vu8 own = u8_load(level);
+            const uint32_t overlap = (uint32_t)(CS_BORDER - x) % U8_LANES;
+            uint64_t lanes = u8_greater(own, threshold) >> overlap << overlap;
+
+            if (suppression != CS_KEEP_ALL) {
+                const vu8 above = max_of_three_u8(CS_ROW(uint8_t, strengths, y - 1) + x);
+                const vu8 below = max_of_three_u8(CS_ROW(uint8_t, strengths, y + 1) + x);
+                const vu8 beside = u8_max(u8_load(level - 1), u8_load(level + 1));
+                const vu8 rival = u8_max(u8_max(above, below), beside);
+                ties[i] = suppression == CS_BREAK_TIES ? lanes & u8_equal(own, rival) : 0;
+                lanes = (lanes & u8_greater(own, rival)) | ties[i];
+                has_tie |= (uint64_t)(ties[i] != 0) << i;
             }
+            peaks[i] = lanes;
+            has_peak |= (uint64_t)(lanes != 0) << i;
         }
-        peaks.count += u64_list_lanes(peaks.at + peaks.count, lanes, at);
+        append_lanes(&all, chunk, peaks, has_peak);
+        append_lanes(&tied, chunk, ties, has_tie);
     }
-    scan->peaks = peaks;
-    scan->ties = ties;
+    scan->peaks = all;
+    scan->ties = tied;
 }
 
-const cs_peak_kernel cs_peaks_u8_neon = {U8_LANES, find_peaks_u8};
+static void clear_u8(cs_rows strengths, const cs_point *blocks, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        u8_store(CS_ROW(uint8_t, strengths, blocks[i].y) + blocks[i].x, u8_splat(0));
+    }
+}
+
+const cs_peak_kernel cs_peaks_u8_neon = {U8_LANES, find_peaks_u8, clear_u8};
 
 static inline vu16 max_of_three_u16(const uint16_t *middle)
 {
@@ -145,33 +177,46 @@ static void find_peaks_u16(cs_scan *scan, const cs_point *blocks, size_t count)
     const cs_rows strengths = scan->strengths;
     const cs_suppression suppression = scan->options.suppression;
     const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
-    cs_list peaks = scan->peaks, ties = scan->ties;
+    cs_list all = scan->peaks, tied = scan->ties;
 
-    for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const uint16_t *level = CS_ROW(uint16_t, strengths, at.y) + at.x;
-        const vu16 own = u16_load(level);
-        /* A row's last block overlaps the one before it. */
-        const uint32_t overlap = (uint32_t)(CS_BORDER - at.x) % U16_LANES;
-        uint64_t lanes = u16_greater(own, threshold) >> overlap << overlap;
+    for (size_t first = 0; first < count; first += 64) {
+        const cs_point *chunk = blocks + first;
+        const size_t size = CS_MIN(64, count - first);
+        uint64_t peaks[64], ties[64], has_peak = 0, has_tie = 0;
 
-        if (suppression != CS_KEEP_ALL) {
-            const vu16 above = max_of_three_u16(CS_ROW(uint16_t, strengths, at.y - 1) + at.x);
-            const vu16 below = max_of_three_u16(CS_ROW(uint16_t, strengths, at.y + 1) + at.x);
-            const vu16 beside = u16_max(u16_load(level - 1), u16_load(level + 1));
-            const vu16 rival = u16_max(u16_max(above, below), beside);
-            const uint64_t tied = lanes & u16_equal(own, rival);
-            lanes &= u16_greater(own, rival);
-            if (suppression == CS_BREAK_TIES) {
-                lanes |= tied;
-                ties.count += u64_list_lanes(ties.at + ties.count, tied, at);
+        for (size_t i = 0; i < size; i++) {
+            const cs_point at = cs_load_point(chunk + i);
+            const int32_t x = at.x, y = at.y;
+            const uint16_t *level = CS_ROW(uint16_t, strengths, y) + x;
+            const vu16 own = u16_load(level);
+            const uint32_t overlap = (uint32_t)(CS_BORDER - x) % U16_LANES;
+            uint64_t lanes = u16_greater(own, threshold) >> overlap << overlap;
+
+            if (suppression != CS_KEEP_ALL) {
+                const vu16 above = max_of_three_u16(CS_ROW(uint16_t, strengths, y - 1) + x);
+                const vu16 below = max_of_three_u16(CS_ROW(uint16_t, strengths, y + 1) + x);
+                const vu16 beside = u16_max(u16_load(level - 1), u16_load(level + 1));
+                const vu16 rival = u16_max(u16_max(above, below), beside);
+                ties[i] = suppression == CS_BREAK_TIES ? lanes & u16_equal(own, rival) : 0;
+                lanes = (lanes & u16_greater(own, rival)) | ties[i];
+                has_tie |= (uint64_t)(ties[i] != 0) << i;
             }
+            peaks[i] = lanes;
+            has_peak |= (uint64_t)(lanes != 0) << i;
         }
-        peaks.count += u64_list_lanes(peaks.at + peaks.count, lanes, at);
+        append_lanes(&all, chunk, peaks, has_peak);
+        append_lanes(&tied, chunk, ties, has_tie);
     }
-    scan->peaks = peaks;
-    scan->ties = ties;
+    scan->peaks = all;
+    scan->ties = tied;
 }
 
-const cs_peak_kernel cs_peaks_u16_neon = {U16_LANES, find_peaks_u16};
+static void clear_u16(cs_rows strengths, const cs_point *blocks, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        u16_store(CS_ROW(uint16_t, strengths, blocks[i].y) + blocks[i].x, u16_splat(0));
+    }
+}
+
+const cs_peak_kernel cs_peaks_u16_neon = {U16_LANES, find_peaks_u16, clear_u16};
 #endif

@@ -12,6 +12,7 @@ static const cs_peak_kernel *const peak_kernels[2][CS_BACKEND_COUNT] = {
 
 #define LIST_SLACK 8 /* what listing a vector's lanes may write past the end */
 #define CARRIED_ROWS 2
+#define FEWEST_LANES 8
 
 static int32_t band_rows(const cs_scan *scan)
 {
@@ -32,19 +33,31 @@ void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits
     /* Long lists spread the cost of each loop's exit, but a band should stay in the L1 cache. */
     const size_t size = (size_t)bits / 8;
     const uint32_t rows = (size_t)width * size <= 1024 ? 16 : 8;
+    const size_t grid_capacity = rows * ((size_t)width / FEWEST_LANES + 1) + LIST_SLACK;
     scan->strengths = take_rows(arena, rows, (size_t)width, size);
     scan->contrasts = take_rows(arena, rows, (size_t)width, 2 * size);
     scan->band_capacity = rows * (size_t)width + LIST_SLACK;
     scan->blocks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->peaks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
+    scan->grid = cs_arena_take(arena, grid_capacity * sizeof(cs_point));
+    scan->flags = cs_arena_take(arena, rows * (size_t)width + 64);
     scan->ties.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
+}
+
+static void fill_grid(cs_scan *scan, int32_t lanes)
+{
+    const int32_t last = scan->image.width - CS_BORDER - lanes, rows = band_rows(scan);
+    size_t count = 0;
+    for (int32_t y = 0; y < rows; y++) {
+        for (int32_t x = CS_BORDER; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
+    }
 }
 
 void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *image,
                    const cs_detect_options *options)
 {
     const int wide = image->bits == 16;
-    const int32_t columns = image->width - 2 * CS_BORDER;
+    const int32_t inner_width = image->width - 2 * CS_BORDER;
     const size_t bytes = (scan->strengths.row_mask + 1) * scan->strengths.pitch << wide;
     int backend = options->backend;
 
@@ -53,8 +66,9 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
     scan->first_wanted = CS_MAX(CS_BORDER, options->skip_top);
     scan->end_wanted = image->height - CS_MAX(CS_BORDER, options->skip_bottom);
     scan->next_row = CS_MAX(CS_BORDER, scan->first_wanted - CARRIED_ROWS);
-    scan->blocks.count = scan->peaks.count = scan->ties.count = scan->settled_ties = 0;
-    if (columns < 1 || scan->first_wanted >= scan->end_wanted ||
+    scan->blocks.count = scan->peaks.count = scan->ties.count = 0;
+    scan->searched_blocks = scan->settled_ties = 0;
+    if (inner_width < 1 || scan->first_wanted >= scan->end_wanted ||
         options->threshold >= ((int32_t)1 << image->bits) - 1) {
         scan->next_row = scan->end_wanted + CARRIED_ROWS;
         return;
@@ -63,9 +77,10 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
     if (options->suppression == CS_DROP_TIES) scan->options.threshold = CS_MAX(1, options->threshold);
 
     /* A row must hold one whole vector. A processor that runs a back end runs the narrower ones. */
-    while (!peak_kernels[wide][backend] || peak_kernels[wide][backend]->lanes > columns) backend++;
+    while (!peak_kernels[wide][backend] || peak_kernels[wide][backend]->lanes > inner_width) backend++;
     scan->score = detector->score[wide][backend];
     scan->peak_kernel = peak_kernels[wide][backend];
+    if (backend != CS_TREE) fill_grid(scan, scan->peak_kernel->lanes);
     memset(scan->strengths.origin, 0, bytes);
     memset(scan->contrasts.origin, 0, 2 * bytes);
 }
@@ -220,18 +235,13 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
     const int32_t top = scan->next_row;
     const int32_t bottom = CS_MIN(top + band_rows(scan), scan->end_wanted + CARRIED_ROWS);
     const int32_t scored = CS_MIN(bottom, scan->image.height - CS_BORDER);
-    const size_t row_bytes = scan->strengths.pitch << wide, old_ties = scan->ties.count;
-    size_t blocks, first, end, count;
+    const size_t old_ties = scan->ties.count;
+    size_t ready, spent, first, end, count;
 
-    scan->blocks.count += scan->score(&scan->image, top, scored, scan->options.threshold,
-                                      scan->strengths, scan->blocks.at + scan->blocks.count);
-    if (top <= scored && scored < bottom) {
-        memset((char *)scan->strengths.origin + (scored & scan->strengths.row_mask) * row_bytes, 0, row_bytes);
-    }
+    scan->blocks.count += scan->score(scan, top, scored, scan->blocks.at + scan->blocks.count);
 
-    blocks = count_above(&scan->blocks, bottom - 1);
-    scan->peak_kernel->find(scan, scan->blocks.at, blocks);
-    drop_first(&scan->blocks, blocks);
+    ready = count_above(&scan->blocks, bottom - 1);
+    scan->peak_kernel->find(scan, scan->blocks.at + scan->searched_blocks, ready - scan->searched_blocks);
 
     (wide ? break_ties_u16 : break_ties_u8)(scan, old_ties, bottom - 2);
 
@@ -239,6 +249,12 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
     for (first = 0; first < end && scan->peaks.at[first].y < scan->first_wanted;) first++;
     count = (wide ? report_u16 : report_u8)(scan, first, end, points, scores);
     drop_first(&scan->peaks, end);
+
+    /* Other blocks hold nothing above the threshold, so their rows can be reused as they are. */
+    spent = count_above(&scan->blocks, bottom - 2);
+    scan->peak_kernel->clear(scan->strengths, scan->blocks.at, spent);
+    drop_first(&scan->blocks, spent);
+    scan->searched_blocks = ready - spent;
 
     scan->next_row = bottom;
     return count;

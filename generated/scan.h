@@ -18,6 +18,10 @@
 
 #define CS_BORDER 3
 
+/* Rows are fetched this far below the centre. The address may lie outside the image. */
+#define CS_ROWS_AHEAD 6
+#define CS_PREFETCH(p, offset) __builtin_prefetch((const void *)((uintptr_t)(p) + (size_t)(offset) * sizeof *(p)))
+
 /* The latest rows of a plane as large as the image. */
 typedef struct {
     void *origin;
@@ -27,28 +31,42 @@ typedef struct {
 
 #define CS_ROW(type, rows, y) ((type *)(rows).origin + ((uint32_t)(y) & (rows).row_mask) * (rows).pitch)
 
+/* Has the compiler hold a value in a register here, and forget how it came by it. */
+#define CS_PIN(value) __asm__ volatile("" : "+r"(value))
+
+/* One load, not two: each takes a vector load's turn. */
+static inline cs_point cs_load_point(const cs_point *from)
+{
+    uint64_t packed;
+    cs_point point;
+    memcpy(&packed, from, sizeof packed);
+    CS_PIN(packed);
+    memcpy(&point, &packed, sizeof packed);
+    return point;
+}
+
 /* Points in raster order. */
 typedef struct {
     cs_point *at;
     size_t count;
 } cs_list;
 
+typedef struct cs_scan cs_scan;
+
 /* Writes the strengths of rows top to bottom - 1, lists the blocks that hold a corner and returns
  * how many. A corner's strength is its score + 1; any other pixel's is `threshold` or less. */
-typedef size_t cs_score_kernel(const cs_image *image, int32_t top, int32_t bottom,
-                               int32_t threshold, cs_rows strengths, cs_point *blocks);
+typedef size_t cs_score_kernel(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks);
 
 /* The kernels of one tree, for 8 and 16 bits. */
 struct cs_detector {
     cs_score_kernel *score[2][CS_BACKEND_COUNT];
 };
 
-typedef struct cs_scan cs_scan;
-
-/* Appends the peaks of these blocks to the scan's lists. */
+/* `find` appends the peaks of some blocks to the scan's lists; `clear` zeroes their strengths. */
 typedef struct {
     int32_t lanes;
     void (*find)(cs_scan *scan, const cs_point *blocks, size_t count);
+    void (*clear)(cs_rows strengths, const cs_point *blocks, size_t count);
 } cs_peak_kernel;
 
 struct cs_scan {
@@ -56,10 +74,12 @@ struct cs_scan {
     cs_detect_options options; /* the threshold may be raised between bands */
     cs_score_kernel *score;
     const cs_peak_kernel *peak_kernel;
+    cs_point *grid;  /* the blocks of a band, from its top; a row's last overlaps the one before */
+    uint8_t *flags;  /* which blocks passed a stage */
     int32_t next_row, first_wanted, end_wanted;
     cs_rows strengths, contrasts;
     cs_list blocks, peaks, ties;
-    size_t settled_ties;
+    size_t searched_blocks, settled_ties; /* done, but needed by the row below */
     size_t band_capacity; /* the most corners that one band gives */
 };
 

@@ -11,15 +11,16 @@ each polarity, against 143 for the definition.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Literal
+
+Kind = Literal["all", "any"]
 
 
 @dataclass(frozen=True)
 class Gate:
     """`all` is as strong as its weaker input, `any` as its stronger. An int is a ring pixel."""
 
-    kind: Literal["all", "any"]
+    kind: Kind
     left: "Gate | int"
     right: "Gate | int"
 
@@ -27,12 +28,19 @@ class Gate:
 Term = Gate | int
 
 
+def _balanced(kind: Kind, terms: Sequence[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    half = len(terms) // 2
+    return Gate(kind, _balanced(kind, terms[:half]), _balanced(kind, terms[half:]))
+
+
 def _all(*terms: Term | None) -> Term:
-    return reduce(lambda a, b: Gate("all", a, b), [term for term in terms if term is not None])
+    return _balanced("all", [term for term in terms if term is not None])
 
 
 def _any(*terms: Term) -> Term:
-    return reduce(lambda a, b: Gate("any", a, b), terms)
+    return _balanced("any", terms)
 
 
 def _best_window(ring: Sequence[Term], length: int, ends: Sequence[Term | None]) -> Term:
@@ -59,43 +67,16 @@ def weakest_clause(clauses: Sequence[Sequence[int]]) -> Term:
     return _all(*(_any(*clause) for clause in clauses))
 
 
-@dataclass(frozen=True)
-class Step:
-    """One assignment: a load of ring pixel `pixel`, or `operation` on two earlier names."""
+def schedule(network: Term) -> dict[Term, int]:
+    """Number the terms depth first, each after its inputs, which keeps few values in registers."""
+    numbers: dict[Term, int] = {}
 
-    name: str
-    pixel: int | None = None
-    operation: str = ""
-    inputs: tuple[str, ...] = ()
+    def visit(term: Term) -> None:
+        if term not in numbers:
+            if isinstance(term, Gate):
+                visit(term.left)
+                visit(term.right)
+            numbers[term] = len(numbers)
 
-
-@dataclass(frozen=True)
-class Schedule:
-    """Assignments in order, and the names that hold the two polarities' results."""
-
-    steps: tuple[Step, ...]
-    bright: str
-    dark: str
-
-
-def schedule(network: Term) -> Schedule:
-    """Order a network depth first, one polarity after the other, which keeps few values live."""
-    names: dict[object, str] = {}
-    steps: list[Step] = []
-
-    def visit(term: Term, polarity: str) -> str:
-        key = term if isinstance(term, int) else (term, polarity)
-        if key not in names:
-            if isinstance(term, int):
-                step = Step(f"p{term}", pixel=term)
-            else:
-                inputs = visit(term.left, polarity), visit(term.right, polarity)
-                operation = "min" if (term.kind == "all") == (polarity == "bright") else "max"
-                number = sum(step.name.startswith(polarity) for step in steps)
-                step = Step(f"{polarity}{number}", operation=operation, inputs=inputs)
-            steps.append(step)
-            names[key] = step.name
-        return names[key]
-
-    bright, dark = visit(network, "bright"), visit(network, "dark")
-    return Schedule(tuple(steps), bright, dark)
+    visit(network)
+    return numbers

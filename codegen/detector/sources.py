@@ -10,11 +10,6 @@ from cornersmith.codegen.trees.ring import RING
 PIXEL_TYPES = (LANES["u8"], LANES["u16"])
 
 
-def _screens(tree: Tree) -> list[tuple[tuple[int, ...], ...]]:
-    """Split the learned clauses into passes: a cheap one for every block, then the whole."""
-    return list(dict.fromkeys((tree.screen[:2], tree.screen)))
-
-
 def tree_sources(tree: Tree, name: str) -> dict[str, str]:
     """Return the files that define the detector `cs_<name>`. `name` must be a C identifier."""
     context = {
@@ -23,7 +18,7 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
         "ring": RING,
         "pixel_types": PIXEL_TYPES,
         "choices": lay_out(tree),
-        "screens": [(clauses, schedule(weakest_clause(clauses))) for clauses in _screens(tree)],
+        "screen": schedule(weakest_clause(tree.screen[:2])),
         "score": schedule(best_arc(len(RING), tree.n)),
     }
     return {f"{name}.c": render("detect/detector.c.j2", **context)} | {
