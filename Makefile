@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 NATIVE := generated/_native.abi3.so
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all native trees demo test lint bench clean
+.PHONY: all native trees pattern demo test lint bench clean
 
 # The generator decides which C files exist, so a second make compiles them. It leaves
 # unchanged files alone, so only what a changed tree or template affects is rebuilt.
@@ -54,6 +54,11 @@ trees: all
 	for n in 9 10 11 12; do $(BIN)/cornersmith train $(VIDEO) -n $$n -o generated/fast$$n.json || exit; done
 	@$(MAKE) all
 
+pattern: all
+	$(if $(PHOTOS),,$(error name the photos to learn from: make pattern PHOTOS=folder))
+	$(BIN)/cornersmith train-pattern $(PHOTOS) -o generated/orb_pattern.json
+	@$(MAKE) all
+
 demo: all
 	$(BIN)/cornersmith demo $(VIDEO)
 
@@ -65,7 +70,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@rm -rf build/typed && mkdir -p build/typed/cornersmith
-	@cd build/typed/cornersmith && ln -s ../../../api/* $(addprefix ../../../,codegen generated learner runtime) .
+	@cd build/typed/cornersmith && ln -s ../../../api/* $(addprefix ../../../,codegen evaluation generated learner runtime) .
 	MYPYPATH=build/typed $(BIN)/mypy --package cornersmith
 
 bench: all

@@ -1,0 +1,1 @@
+"""Measures detectors and descriptors, which it takes as callables."""
