@@ -1,5 +1,6 @@
 """Marks in colour on a gray frame."""
 
+import unicodedata
 from functools import cache
 
 import numpy as np
@@ -60,14 +61,17 @@ class Canvas:
     def label(self, xy: ArrayLike, text: str, colour: Colour = GREEN) -> None:
         """Write a line of text above and to the right of (x, y), moved as needed to be in view."""
         font = _font(6 + 10 * self._stroke)
-        text = " ".join(text.split())
-        _, _, width, height = font.getbbox(text, stroke_width=self._stroke)
+        # Pillow's built-in font has no accented letters, and shows each as a box.
+        letters = unicodedata.normalize("NFKD", " ".join(text.split()))
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        margin = 3 * self._stroke
+        _, _, width, height = (extent + margin for extent in font.getbbox(text))
+        draw = ImageDraw.Draw(self.image)
         for x, y in _rounded(xy, 1)[:, 0].tolist():
-            left = max(0, min(x, self.image.width - width))
+            left = max(0, min(x, self.image.width - width - margin))
             top = max(0, min(y, self.image.height) - height)
-            ImageDraw.Draw(self.image).text(
-                (left, top), text, colour, font, stroke_width=self._stroke, stroke_fill=(0, 0, 0)
-            )
+            draw.rectangle((left, top, left + width + margin, top + height), colour)
+            draw.text((left + margin, top), text, (0, 0, 0), font)
 
     def _segments(self, ends: ArrayLike, colour: Colour, width: int) -> None:
         draw = ImageDraw.Draw(self.image)

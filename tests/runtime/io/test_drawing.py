@@ -37,7 +37,9 @@ def test_lines_polygons_and_labels():
     assert {(59, 10), (59, 30), (20, 20)} <= set(map(tuple, inked(canvas)))
     canvas = Canvas(BLACK)
     canvas.label([-500, -500], "box\n1")
-    assert np.asarray(canvas.image)[:20, :, 1].max() > 200
+    right, bottom = inked(canvas).max(axis=0)
+    assert inked(canvas).min(axis=0).tolist() == [0, 0]
+    assert np.asarray(canvas.image)[:bottom, :right, 1].min() < 100  # dark letters on the plate
 
 
 def test_sixteen_bits_are_stretched_and_frames_join():
