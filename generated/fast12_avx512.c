@@ -19,6 +19,14 @@ static inline vu8 u8_load(const uint8_t *from)
     return _mm512_loadu_si512((const vu8 *)from);
 }
 
+/* A load that the compiler may not repeat for each use: an unaligned one costs two. */
+static inline vu8 u8_load_once(const uint8_t *from)
+{
+    vu8 value = u8_load(from);
+    __asm__("" : "+v"(value));
+    return value;
+}
+
 static inline vu8 u8_max(vu8 a, vu8 b)
 {
     return _mm512_max_epu8(a, b);
@@ -40,11 +48,6 @@ static inline vu8 u8_splat(uint8_t value)
     return _mm512_set1_epi8((int8_t)value);
 }
 
-static inline void u8_store(uint8_t *to, vu8 a)
-{
-    _mm512_storeu_si512((vu8 *)to, a);
-}
-
 /* One bit a lane, set where a > b. */
 static inline uint64_t u8_greater(vu8 a, vu8 b)
 {
@@ -57,9 +60,56 @@ static inline int u8_any_greater(vu8 a, vu8 b)
     return u8_greater(a, b) != 0;
 }
 
+static inline void u8_store(uint8_t *to, vu8 a)
+{
+    _mm512_storeu_si512((vu8 *)to, a);
+}
+
+/* One bit a lane, set where a == b. */
+static inline uint64_t u8_equal(vu8 a, vu8 b)
+{
+    return _mm512_cmpeq_epi8_mask(a, b);
+}
+
+/* Copies the points whose bits are set, moved down by dy, and returns how many. Works in place. */
+static inline size_t u64_keep_points(cs_point *to, const cs_point *from, uint64_t bits, int32_t dy)
+{
+    const __m512i down = _mm512_set1_epi64((int64_t)dy << 32);
+    size_t count = 0;
+    for (; bits; bits >>= 8, from += 8) {
+        const __m512i kept = _mm512_maskz_compress_epi64((__mmask8)bits, _mm512_loadu_si512(from));
+        _mm512_storeu_si512(to + count, _mm512_add_epi64(kept, down));
+        count += (size_t)__builtin_popcountll(bits & 255);
+    }
+    return count;
+}
+
+/* u64_keep_points for a list of any length, with a byte for each bit. Zeroes 64 flags more. */
+static inline size_t u8_keep_flagged(cs_point *to, const cs_point *from, uint8_t *flags, size_t count, int32_t dy)
+{
+    size_t kept = 0;
+    for (int lane = 0; lane < 64; lane += U8_LANES) u8_store(flags + count + lane, u8_splat(0));
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t bits = 0;
+        for (int lane = 0; lane < 64; lane += U8_LANES) {
+            bits |= u8_equal(u8_load(flags + first + lane), u8_splat(1)) << lane;
+        }
+        kept += u64_keep_points(to + kept, from + first, bits, dy);
+    }
+    return kept;
+}
+
 static inline vu16 u16_load(const uint16_t *from)
 {
     return _mm512_loadu_si512((const vu16 *)from);
+}
+
+/* A load that the compiler may not repeat for each use: an unaligned one costs two. */
+static inline vu16 u16_load_once(const uint16_t *from)
+{
+    vu16 value = u16_load(from);
+    __asm__("" : "+v"(value));
+    return value;
 }
 
 static inline vu16 u16_max(vu16 a, vu16 b)
@@ -83,11 +133,6 @@ static inline vu16 u16_splat(uint16_t value)
     return _mm512_set1_epi16((int16_t)value);
 }
 
-static inline void u16_store(uint16_t *to, vu16 a)
-{
-    _mm512_storeu_si512((vu16 *)to, a);
-}
-
 /* One bit a lane, set where a > b. */
 static inline uint64_t u16_greater(vu16 a, vu16 b)
 {
@@ -100,50 +145,25 @@ static inline int u16_any_greater(vu16 a, vu16 b)
     return u16_greater(a, b) != 0;
 }
 
-/* No less than the strength, as every arc touches {0, 12}, {4, 8}. */
-static inline vu8 screen1_u8(const uint8_t *p, ptrdiff_t stride)
+static inline void u16_store(uint16_t *to, vu16 a)
 {
-    const vu8 p0 = u8_load(&p[3 * stride]);
-    const vu8 p12 = u8_load(&p[-3]);
-    const vu8 bright0 = u8_max(p0, p12);
-    const vu8 p4 = u8_load(&p[3]);
-    const vu8 p8 = u8_load(&p[-3 * stride]);
-    const vu8 bright1 = u8_max(p4, p8);
-    const vu8 bright2 = u8_min(bright0, bright1);
-    const vu8 dark0 = u8_min(p0, p12);
-    const vu8 dark1 = u8_min(p4, p8);
-    const vu8 dark2 = u8_max(dark0, dark1);
-    const vu8 centre = u8_load(p);
-    (void)stride;
-    return u8_max(u8_excess(bright2, centre), u8_excess(centre, dark2));
+    _mm512_storeu_si512((vu16 *)to, a);
 }
 
-/* No less than the strength, as every arc touches {0, 12}, {4, 8}, {2, 14}, {6, 11}. */
-static inline vu8 screen2_u8(const uint8_t *p, ptrdiff_t stride)
+/* No less than the strength, as every arc touches {0, 12} and {4, 8}. */
+static inline vu8 screen_u8(const uint8_t *p, ptrdiff_t stride)
 {
-    const vu8 p0 = u8_load(&p[3 * stride]);
-    const vu8 p12 = u8_load(&p[-3]);
-    const vu8 bright0 = u8_max(p0, p12);
-    const vu8 p4 = u8_load(&p[3]);
-    const vu8 p8 = u8_load(&p[-3 * stride]);
-    const vu8 bright1 = u8_max(p4, p8);
-    const vu8 bright2 = u8_min(bright0, bright1);
-    const vu8 p2 = u8_load(&p[2 * stride + 2]);
-    const vu8 p14 = u8_load(&p[2 * stride - 2]);
-    const vu8 bright3 = u8_max(p2, p14);
-    const vu8 bright4 = u8_min(bright2, bright3);
-    const vu8 p6 = u8_load(&p[-2 * stride + 2]);
-    const vu8 p11 = u8_load(&p[-stride - 3]);
-    const vu8 bright5 = u8_max(p6, p11);
-    const vu8 bright6 = u8_min(bright4, bright5);
-    const vu8 dark0 = u8_min(p0, p12);
-    const vu8 dark1 = u8_min(p4, p8);
-    const vu8 dark2 = u8_max(dark0, dark1);
-    const vu8 dark3 = u8_min(p2, p14);
-    const vu8 dark4 = u8_max(dark2, dark3);
-    const vu8 dark5 = u8_min(p6, p11);
-    const vu8 dark6 = u8_max(dark4, dark5);
-    const vu8 centre = u8_load(p);
+    const vu8 p0 = u8_load_once(&p[3 * stride]);
+    const vu8 p12 = u8_load_once(&p[-3]);
+    const vu8 bright2 = u8_max(p0, p12);
+    const vu8 dark2 = u8_min(p0, p12);
+    const vu8 p4 = u8_load_once(&p[3]);
+    const vu8 p8 = u8_load_once(&p[-3 * stride]);
+    const vu8 bright5 = u8_max(p4, p8);
+    const vu8 dark5 = u8_min(p4, p8);
+    const vu8 bright6 = u8_min(bright2, bright5);
+    const vu8 dark6 = u8_max(dark2, dark5);
+    const vu8 centre = u8_load_once(p);
     (void)stride;
     return u8_max(u8_excess(bright6, centre), u8_excess(centre, dark6));
 }
@@ -151,209 +171,174 @@ static inline vu8 screen2_u8(const uint8_t *p, ptrdiff_t stride)
 /* By how much the best arc of 12 is brighter or darker than the centre. */
 static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
 {
-    const vu8 p3 = u8_load(&p[stride + 3]);
-    const vu8 p4 = u8_load(&p[3]);
-    const vu8 bright0 = u8_min(p3, p4);
-    const vu8 p5 = u8_load(&p[-stride + 3]);
-    const vu8 p6 = u8_load(&p[-2 * stride + 2]);
-    const vu8 bright1 = u8_min(p5, p6);
-    const vu8 bright2 = u8_min(bright0, bright1);
-    const vu8 p1 = u8_load(&p[3 * stride + 1]);
-    const vu8 p2 = u8_load(&p[2 * stride + 2]);
-    const vu8 bright3 = u8_min(p1, p2);
-    const vu8 p0 = u8_load(&p[3 * stride]);
-    const vu8 p12 = u8_load(&p[-3]);
-    const vu8 bright4 = u8_max(p0, p12);
-    const vu8 p11 = u8_load(&p[-stride - 3]);
-    const vu8 bright5 = u8_min(bright4, p11);
-    const vu8 bright6 = u8_min(bright3, bright5);
-    const vu8 bright7 = u8_min(p11, p12);
-    const vu8 p14 = u8_load(&p[2 * stride - 2]);
-    const vu8 bright8 = u8_max(p2, p14);
-    const vu8 p13 = u8_load(&p[stride - 3]);
-    const vu8 bright9 = u8_min(bright8, p13);
-    const vu8 bright10 = u8_min(bright7, bright9);
-    const vu8 bright11 = u8_max(bright6, bright10);
-    const vu8 bright12 = u8_min(bright2, bright11);
-    const vu8 bright13 = u8_min(p13, p14);
-    const vu8 bright14 = u8_min(bright7, bright13);
-    const vu8 bright15 = u8_max(p4, p0);
-    const vu8 p15 = u8_load(&p[3 * stride - 1]);
-    const vu8 bright16 = u8_min(bright15, p15);
-    const vu8 bright17 = u8_min(bright1, bright16);
-    const vu8 bright18 = u8_min(p15, p0);
-    const vu8 bright19 = u8_max(p6, p2);
-    const vu8 bright20 = u8_min(bright19, p1);
-    const vu8 bright21 = u8_min(bright18, bright20);
-    const vu8 bright22 = u8_max(bright17, bright21);
-    const vu8 bright23 = u8_min(bright14, bright22);
-    const vu8 bright24 = u8_max(bright12, bright23);
-    const vu8 p7 = u8_load(&p[-3 * stride + 1]);
-    const vu8 p8 = u8_load(&p[-3 * stride]);
-    const vu8 bright25 = u8_min(p7, p8);
-    const vu8 p9 = u8_load(&p[-3 * stride - 1]);
-    const vu8 p10 = u8_load(&p[-2 * stride - 2]);
-    const vu8 bright26 = u8_min(p9, p10);
-    const vu8 bright27 = u8_min(bright25, bright26);
-    const vu8 bright28 = u8_min(bright24, bright27);
-    const vu8 bright29 = u8_max(p8, p4);
-    const vu8 bright30 = u8_min(bright29, p3);
-    const vu8 bright31 = u8_min(bright26, bright30);
-    const vu8 bright32 = u8_max(p10, p6);
-    const vu8 bright33 = u8_min(bright32, p5);
-    const vu8 bright34 = u8_min(bright0, bright33);
-    const vu8 bright35 = u8_max(bright31, bright34);
-    const vu8 bright36 = u8_min(bright14, bright35);
-    const vu8 bright37 = u8_max(p12, p8);
-    const vu8 bright38 = u8_min(bright37, p7);
-    const vu8 bright39 = u8_min(bright13, bright38);
-    const vu8 bright40 = u8_max(p14, p10);
-    const vu8 bright41 = u8_min(bright40, p9);
-    const vu8 bright42 = u8_min(bright25, bright41);
-    const vu8 bright43 = u8_max(bright39, bright42);
-    const vu8 bright44 = u8_min(bright2, bright43);
-    const vu8 bright45 = u8_max(bright36, bright44);
-    const vu8 bright46 = u8_min(bright18, bright3);
-    const vu8 bright47 = u8_min(bright45, bright46);
-    const vu8 bright48 = u8_max(bright28, bright47);
-    const vu8 dark0 = u8_max(p3, p4);
-    const vu8 dark1 = u8_max(p5, p6);
-    const vu8 dark2 = u8_max(dark0, dark1);
-    const vu8 dark3 = u8_max(p1, p2);
-    const vu8 dark4 = u8_min(p0, p12);
-    const vu8 dark5 = u8_max(dark4, p11);
-    const vu8 dark6 = u8_max(dark3, dark5);
-    const vu8 dark7 = u8_max(p11, p12);
-    const vu8 dark8 = u8_min(p2, p14);
-    const vu8 dark9 = u8_max(dark8, p13);
-    const vu8 dark10 = u8_max(dark7, dark9);
-    const vu8 dark11 = u8_min(dark6, dark10);
-    const vu8 dark12 = u8_max(dark2, dark11);
-    const vu8 dark13 = u8_max(p13, p14);
-    const vu8 dark14 = u8_max(dark7, dark13);
-    const vu8 dark15 = u8_min(p4, p0);
-    const vu8 dark16 = u8_max(dark15, p15);
-    const vu8 dark17 = u8_max(dark1, dark16);
-    const vu8 dark18 = u8_max(p15, p0);
-    const vu8 dark19 = u8_min(p6, p2);
-    const vu8 dark20 = u8_max(dark19, p1);
-    const vu8 dark21 = u8_max(dark18, dark20);
-    const vu8 dark22 = u8_min(dark17, dark21);
-    const vu8 dark23 = u8_max(dark14, dark22);
-    const vu8 dark24 = u8_min(dark12, dark23);
-    const vu8 dark25 = u8_max(p7, p8);
-    const vu8 dark26 = u8_max(p9, p10);
-    const vu8 dark27 = u8_max(dark25, dark26);
-    const vu8 dark28 = u8_max(dark24, dark27);
-    const vu8 dark29 = u8_min(p8, p4);
-    const vu8 dark30 = u8_max(dark29, p3);
-    const vu8 dark31 = u8_max(dark26, dark30);
-    const vu8 dark32 = u8_min(p10, p6);
-    const vu8 dark33 = u8_max(dark32, p5);
-    const vu8 dark34 = u8_max(dark0, dark33);
-    const vu8 dark35 = u8_min(dark31, dark34);
-    const vu8 dark36 = u8_max(dark14, dark35);
-    const vu8 dark37 = u8_min(p12, p8);
-    const vu8 dark38 = u8_max(dark37, p7);
-    const vu8 dark39 = u8_max(dark13, dark38);
-    const vu8 dark40 = u8_min(p14, p10);
-    const vu8 dark41 = u8_max(dark40, p9);
-    const vu8 dark42 = u8_max(dark25, dark41);
-    const vu8 dark43 = u8_min(dark39, dark42);
-    const vu8 dark44 = u8_max(dark2, dark43);
-    const vu8 dark45 = u8_min(dark36, dark44);
-    const vu8 dark46 = u8_max(dark18, dark3);
-    const vu8 dark47 = u8_max(dark45, dark46);
-    const vu8 dark48 = u8_min(dark28, dark47);
-    const vu8 centre = u8_load(p);
+    const vu8 p3 = u8_load_once(&p[stride + 3]);
+    const vu8 p4 = u8_load_once(&p[3]);
+    const vu8 bright2 = u8_min(p3, p4);
+    const vu8 dark2 = u8_max(p3, p4);
+    const vu8 p5 = u8_load_once(&p[-stride + 3]);
+    const vu8 p6 = u8_load_once(&p[-2 * stride + 2]);
+    const vu8 bright5 = u8_min(p5, p6);
+    const vu8 dark5 = u8_max(p5, p6);
+    const vu8 bright6 = u8_min(bright2, bright5);
+    const vu8 dark6 = u8_max(dark2, dark5);
+    const vu8 p1 = u8_load_once(&p[3 * stride + 1]);
+    const vu8 p2 = u8_load_once(&p[2 * stride + 2]);
+    const vu8 bright9 = u8_min(p1, p2);
+    const vu8 dark9 = u8_max(p1, p2);
+    const vu8 p0 = u8_load_once(&p[3 * stride]);
+    const vu8 p12 = u8_load_once(&p[-3]);
+    const vu8 bright12 = u8_max(p0, p12);
+    const vu8 dark12 = u8_min(p0, p12);
+    const vu8 p11 = u8_load_once(&p[-stride - 3]);
+    const vu8 bright14 = u8_min(bright12, p11);
+    const vu8 dark14 = u8_max(dark12, p11);
+    const vu8 bright15 = u8_min(bright9, bright14);
+    const vu8 dark15 = u8_max(dark9, dark14);
+    const vu8 bright16 = u8_min(p11, p12);
+    const vu8 dark16 = u8_max(p11, p12);
+    const vu8 p14 = u8_load_once(&p[2 * stride - 2]);
+    const vu8 bright18 = u8_max(p2, p14);
+    const vu8 dark18 = u8_min(p2, p14);
+    const vu8 p13 = u8_load_once(&p[stride - 3]);
+    const vu8 bright20 = u8_min(bright18, p13);
+    const vu8 dark20 = u8_max(dark18, p13);
+    const vu8 bright21 = u8_min(bright16, bright20);
+    const vu8 dark21 = u8_max(dark16, dark20);
+    const vu8 bright22 = u8_max(bright15, bright21);
+    const vu8 dark22 = u8_min(dark15, dark21);
+    const vu8 bright23 = u8_min(bright6, bright22);
+    const vu8 dark23 = u8_max(dark6, dark22);
+    const vu8 bright24 = u8_min(p13, p14);
+    const vu8 dark24 = u8_max(p13, p14);
+    const vu8 bright25 = u8_min(bright16, bright24);
+    const vu8 dark25 = u8_max(dark16, dark24);
+    const vu8 bright26 = u8_max(p4, p0);
+    const vu8 dark26 = u8_min(p4, p0);
+    const vu8 p15 = u8_load_once(&p[3 * stride - 1]);
+    const vu8 bright28 = u8_min(bright26, p15);
+    const vu8 dark28 = u8_max(dark26, p15);
+    const vu8 bright29 = u8_min(bright5, bright28);
+    const vu8 dark29 = u8_max(dark5, dark28);
+    const vu8 bright30 = u8_min(p15, p0);
+    const vu8 dark30 = u8_max(p15, p0);
+    const vu8 bright31 = u8_max(p6, p2);
+    const vu8 dark31 = u8_min(p6, p2);
+    const vu8 bright32 = u8_min(bright31, p1);
+    const vu8 dark32 = u8_max(dark31, p1);
+    const vu8 bright33 = u8_min(bright30, bright32);
+    const vu8 dark33 = u8_max(dark30, dark32);
+    const vu8 bright34 = u8_max(bright29, bright33);
+    const vu8 dark34 = u8_min(dark29, dark33);
+    const vu8 bright35 = u8_min(bright25, bright34);
+    const vu8 dark35 = u8_max(dark25, dark34);
+    const vu8 bright36 = u8_max(bright23, bright35);
+    const vu8 dark36 = u8_min(dark23, dark35);
+    const vu8 p7 = u8_load_once(&p[-3 * stride + 1]);
+    const vu8 p8 = u8_load_once(&p[-3 * stride]);
+    const vu8 bright39 = u8_min(p7, p8);
+    const vu8 dark39 = u8_max(p7, p8);
+    const vu8 p9 = u8_load_once(&p[-3 * stride - 1]);
+    const vu8 p10 = u8_load_once(&p[-2 * stride - 2]);
+    const vu8 bright42 = u8_min(p9, p10);
+    const vu8 dark42 = u8_max(p9, p10);
+    const vu8 bright43 = u8_min(bright39, bright42);
+    const vu8 dark43 = u8_max(dark39, dark42);
+    const vu8 bright44 = u8_min(bright36, bright43);
+    const vu8 dark44 = u8_max(dark36, dark43);
+    const vu8 bright45 = u8_max(p8, p4);
+    const vu8 dark45 = u8_min(p8, p4);
+    const vu8 bright46 = u8_min(bright45, p3);
+    const vu8 dark46 = u8_max(dark45, p3);
+    const vu8 bright47 = u8_min(bright42, bright46);
+    const vu8 dark47 = u8_max(dark42, dark46);
+    const vu8 bright48 = u8_max(p10, p6);
+    const vu8 dark48 = u8_min(p10, p6);
+    const vu8 bright49 = u8_min(bright48, p5);
+    const vu8 dark49 = u8_max(dark48, p5);
+    const vu8 bright50 = u8_min(bright2, bright49);
+    const vu8 dark50 = u8_max(dark2, dark49);
+    const vu8 bright51 = u8_max(bright47, bright50);
+    const vu8 dark51 = u8_min(dark47, dark50);
+    const vu8 bright52 = u8_min(bright25, bright51);
+    const vu8 dark52 = u8_max(dark25, dark51);
+    const vu8 bright53 = u8_max(p12, p8);
+    const vu8 dark53 = u8_min(p12, p8);
+    const vu8 bright54 = u8_min(bright53, p7);
+    const vu8 dark54 = u8_max(dark53, p7);
+    const vu8 bright55 = u8_min(bright24, bright54);
+    const vu8 dark55 = u8_max(dark24, dark54);
+    const vu8 bright56 = u8_max(p14, p10);
+    const vu8 dark56 = u8_min(p14, p10);
+    const vu8 bright57 = u8_min(bright56, p9);
+    const vu8 dark57 = u8_max(dark56, p9);
+    const vu8 bright58 = u8_min(bright39, bright57);
+    const vu8 dark58 = u8_max(dark39, dark57);
+    const vu8 bright59 = u8_max(bright55, bright58);
+    const vu8 dark59 = u8_min(dark55, dark58);
+    const vu8 bright60 = u8_min(bright6, bright59);
+    const vu8 dark60 = u8_max(dark6, dark59);
+    const vu8 bright61 = u8_max(bright52, bright60);
+    const vu8 dark61 = u8_min(dark52, dark60);
+    const vu8 bright62 = u8_min(bright30, bright9);
+    const vu8 dark62 = u8_max(dark30, dark9);
+    const vu8 bright63 = u8_min(bright61, bright62);
+    const vu8 dark63 = u8_max(dark61, dark62);
+    const vu8 bright64 = u8_max(bright44, bright63);
+    const vu8 dark64 = u8_min(dark44, dark63);
+    const vu8 centre = u8_load_once(p);
     (void)stride;
-    return u8_max(u8_excess(bright48, centre), u8_excess(centre, dark48));
+    return u8_max(u8_excess(bright64, centre), u8_excess(centre, dark64));
 }
 
-size_t cs_fast12_u8_avx512(const cs_image *image, int32_t top, int32_t bottom,
-    int32_t threshold, cs_rows strengths, cs_point *blocks)
+size_t cs_fast12_u8_avx512(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)
 {
-    const uint8_t *pixels = image->pixels;
-    const ptrdiff_t stride = image->stride;
-    const int32_t last = image->width - CS_BORDER - U8_LANES;
-    const vu8 limit = u8_splat((uint8_t)threshold);
-    size_t count = 0, kept;
+    const uint8_t *pixels = scan->image.pixels;
+    ptrdiff_t stride = scan->image.stride;
+    const cs_rows strengths = scan->strengths;
+    const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
+    uint8_t *flags = scan->flags;
+    size_t count = 0;
 
+    const int32_t last = scan->image.width - CS_BORDER - U8_LANES;
     for (int32_t y = top; y < bottom; y++) {
         const uint8_t *row = pixels + y * stride;
-        uint8_t *cleared = CS_ROW(uint8_t, strengths, y);
-        for (int32_t next = CS_BORDER; next < last + U8_LANES; next += U8_LANES) {
-            const cs_point at = {CS_MIN(next, last), y};
-            u8_store(cleared + at.x, u8_splat(0));
-            blocks[count] = at;
-            count += u8_any_greater(screen1_u8(row + at.x, stride), limit);
+        for (const uint8_t *p = row + CS_BORDER; p < row + last; p += U8_LANES) {
+            CS_PREFETCH(p, CS_ROWS_AHEAD * stride);
+            flags[count++] = (uint8_t)u8_any_greater(screen_u8(p, stride), threshold);
         }
+        CS_PREFETCH(row + last, CS_ROWS_AHEAD * stride);
+        flags[count++] = (uint8_t)u8_any_greater(screen_u8(row + last, stride), threshold);
     }
+    count = u8_keep_flagged(blocks, scan->grid, flags, count, top);
 
-    kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const vu8 strength = screen2_u8(pixels + at.y * stride + at.x, stride);
-        blocks[kept] = at;
-        kept += u8_any_greater(strength, limit);
+        const cs_point at = cs_load_point(blocks + i);
+        uint8_t *to = CS_ROW(uint8_t, strengths, at.y) + at.x;
+        const uint8_t *p = pixels + at.y * stride + at.x;
+        CS_PIN(to);
+        CS_PIN(p);
+        CS_PIN(stride);
+        const vu8 strength = strength_u8(p, stride);
+        u8_store(to, strength);
+        flags[i] = (uint8_t)u8_any_greater(strength, threshold);
     }
-    count = kept;
-
-    kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const vu8 strength = strength_u8(pixels + at.y * stride + at.x, stride);
-        u8_store(CS_ROW(uint8_t, strengths, at.y) + at.x, strength);
-        blocks[kept] = at;
-        kept += u8_any_greater(strength, limit);
-    }
-    return kept;
+    return u8_keep_flagged(blocks, blocks, flags, count, 0);
 }
 
-/* No less than the strength, as every arc touches {0, 12}, {4, 8}. */
-static inline vu16 screen1_u16(const uint16_t *p, ptrdiff_t stride)
+/* No less than the strength, as every arc touches {0, 12} and {4, 8}. */
+static inline vu16 screen_u16(const uint16_t *p, ptrdiff_t stride)
 {
-    const vu16 p0 = u16_load(&p[3 * stride]);
-    const vu16 p12 = u16_load(&p[-3]);
-    const vu16 bright0 = u16_max(p0, p12);
-    const vu16 p4 = u16_load(&p[3]);
-    const vu16 p8 = u16_load(&p[-3 * stride]);
-    const vu16 bright1 = u16_max(p4, p8);
-    const vu16 bright2 = u16_min(bright0, bright1);
-    const vu16 dark0 = u16_min(p0, p12);
-    const vu16 dark1 = u16_min(p4, p8);
-    const vu16 dark2 = u16_max(dark0, dark1);
-    const vu16 centre = u16_load(p);
-    (void)stride;
-    return u16_max(u16_excess(bright2, centre), u16_excess(centre, dark2));
-}
-
-/* No less than the strength, as every arc touches {0, 12}, {4, 8}, {2, 14}, {6, 11}. */
-static inline vu16 screen2_u16(const uint16_t *p, ptrdiff_t stride)
-{
-    const vu16 p0 = u16_load(&p[3 * stride]);
-    const vu16 p12 = u16_load(&p[-3]);
-    const vu16 bright0 = u16_max(p0, p12);
-    const vu16 p4 = u16_load(&p[3]);
-    const vu16 p8 = u16_load(&p[-3 * stride]);
-    const vu16 bright1 = u16_max(p4, p8);
-    const vu16 bright2 = u16_min(bright0, bright1);
-    const vu16 p2 = u16_load(&p[2 * stride + 2]);
-    const vu16 p14 = u16_load(&p[2 * stride - 2]);
-    const vu16 bright3 = u16_max(p2, p14);
-    const vu16 bright4 = u16_min(bright2, bright3);
-    const vu16 p6 = u16_load(&p[-2 * stride + 2]);
-    const vu16 p11 = u16_load(&p[-stride - 3]);
-    const vu16 bright5 = u16_max(p6, p11);
-    const vu16 bright6 = u16_min(bright4, bright5);
-    const vu16 dark0 = u16_min(p0, p12);
-    const vu16 dark1 = u16_min(p4, p8);
-    const vu16 dark2 = u16_max(dark0, dark1);
-    const vu16 dark3 = u16_min(p2, p14);
-    const vu16 dark4 = u16_max(dark2, dark3);
-    const vu16 dark5 = u16_min(p6, p11);
-    const vu16 dark6 = u16_max(dark4, dark5);
-    const vu16 centre = u16_load(p);
+    const vu16 p0 = u16_load_once(&p[3 * stride]);
+    const vu16 p12 = u16_load_once(&p[-3]);
+    const vu16 bright2 = u16_max(p0, p12);
+    const vu16 dark2 = u16_min(p0, p12);
+    const vu16 p4 = u16_load_once(&p[3]);
+    const vu16 p8 = u16_load_once(&p[-3 * stride]);
+    const vu16 bright5 = u16_max(p4, p8);
+    const vu16 dark5 = u16_min(p4, p8);
+    const vu16 bright6 = u16_min(bright2, bright5);
+    const vu16 dark6 = u16_max(dark2, dark5);
+    const vu16 centre = u16_load_once(p);
     (void)stride;
     return u16_max(u16_excess(bright6, centre), u16_excess(centre, dark6));
 }
@@ -361,163 +346,158 @@ static inline vu16 screen2_u16(const uint16_t *p, ptrdiff_t stride)
 /* By how much the best arc of 12 is brighter or darker than the centre. */
 static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
 {
-    const vu16 p3 = u16_load(&p[stride + 3]);
-    const vu16 p4 = u16_load(&p[3]);
-    const vu16 bright0 = u16_min(p3, p4);
-    const vu16 p5 = u16_load(&p[-stride + 3]);
-    const vu16 p6 = u16_load(&p[-2 * stride + 2]);
-    const vu16 bright1 = u16_min(p5, p6);
-    const vu16 bright2 = u16_min(bright0, bright1);
-    const vu16 p1 = u16_load(&p[3 * stride + 1]);
-    const vu16 p2 = u16_load(&p[2 * stride + 2]);
-    const vu16 bright3 = u16_min(p1, p2);
-    const vu16 p0 = u16_load(&p[3 * stride]);
-    const vu16 p12 = u16_load(&p[-3]);
-    const vu16 bright4 = u16_max(p0, p12);
-    const vu16 p11 = u16_load(&p[-stride - 3]);
-    const vu16 bright5 = u16_min(bright4, p11);
-    const vu16 bright6 = u16_min(bright3, bright5);
-    const vu16 bright7 = u16_min(p11, p12);
-    const vu16 p14 = u16_load(&p[2 * stride - 2]);
-    const vu16 bright8 = u16_max(p2, p14);
-    const vu16 p13 = u16_load(&p[stride - 3]);
-    const vu16 bright9 = u16_min(bright8, p13);
-    const vu16 bright10 = u16_min(bright7, bright9);
-    const vu16 bright11 = u16_max(bright6, bright10);
-    const vu16 bright12 = u16_min(bright2, bright11);
-    const vu16 bright13 = u16_min(p13, p14);
-    const vu16 bright14 = u16_min(bright7, bright13);
-    const vu16 bright15 = u16_max(p4, p0);
-    const vu16 p15 = u16_load(&p[3 * stride - 1]);
-    const vu16 bright16 = u16_min(bright15, p15);
-    const vu16 bright17 = u16_min(bright1, bright16);
-    const vu16 bright18 = u16_min(p15, p0);
-    const vu16 bright19 = u16_max(p6, p2);
-    const vu16 bright20 = u16_min(bright19, p1);
-    const vu16 bright21 = u16_min(bright18, bright20);
-    const vu16 bright22 = u16_max(bright17, bright21);
-    const vu16 bright23 = u16_min(bright14, bright22);
-    const vu16 bright24 = u16_max(bright12, bright23);
-    const vu16 p7 = u16_load(&p[-3 * stride + 1]);
-    const vu16 p8 = u16_load(&p[-3 * stride]);
-    const vu16 bright25 = u16_min(p7, p8);
-    const vu16 p9 = u16_load(&p[-3 * stride - 1]);
-    const vu16 p10 = u16_load(&p[-2 * stride - 2]);
-    const vu16 bright26 = u16_min(p9, p10);
-    const vu16 bright27 = u16_min(bright25, bright26);
-    const vu16 bright28 = u16_min(bright24, bright27);
-    const vu16 bright29 = u16_max(p8, p4);
-    const vu16 bright30 = u16_min(bright29, p3);
-    const vu16 bright31 = u16_min(bright26, bright30);
-    const vu16 bright32 = u16_max(p10, p6);
-    const vu16 bright33 = u16_min(bright32, p5);
-    const vu16 bright34 = u16_min(bright0, bright33);
-    const vu16 bright35 = u16_max(bright31, bright34);
-    const vu16 bright36 = u16_min(bright14, bright35);
-    const vu16 bright37 = u16_max(p12, p8);
-    const vu16 bright38 = u16_min(bright37, p7);
-    const vu16 bright39 = u16_min(bright13, bright38);
-    const vu16 bright40 = u16_max(p14, p10);
-    const vu16 bright41 = u16_min(bright40, p9);
-    const vu16 bright42 = u16_min(bright25, bright41);
-    const vu16 bright43 = u16_max(bright39, bright42);
-    const vu16 bright44 = u16_min(bright2, bright43);
-    const vu16 bright45 = u16_max(bright36, bright44);
-    const vu16 bright46 = u16_min(bright18, bright3);
-    const vu16 bright47 = u16_min(bright45, bright46);
-    const vu16 bright48 = u16_max(bright28, bright47);
-    const vu16 dark0 = u16_max(p3, p4);
-    const vu16 dark1 = u16_max(p5, p6);
-    const vu16 dark2 = u16_max(dark0, dark1);
-    const vu16 dark3 = u16_max(p1, p2);
-    const vu16 dark4 = u16_min(p0, p12);
-    const vu16 dark5 = u16_max(dark4, p11);
-    const vu16 dark6 = u16_max(dark3, dark5);
-    const vu16 dark7 = u16_max(p11, p12);
-    const vu16 dark8 = u16_min(p2, p14);
-    const vu16 dark9 = u16_max(dark8, p13);
-    const vu16 dark10 = u16_max(dark7, dark9);
-    const vu16 dark11 = u16_min(dark6, dark10);
-    const vu16 dark12 = u16_max(dark2, dark11);
-    const vu16 dark13 = u16_max(p13, p14);
-    const vu16 dark14 = u16_max(dark7, dark13);
-    const vu16 dark15 = u16_min(p4, p0);
-    const vu16 dark16 = u16_max(dark15, p15);
-    const vu16 dark17 = u16_max(dark1, dark16);
-    const vu16 dark18 = u16_max(p15, p0);
-    const vu16 dark19 = u16_min(p6, p2);
-    const vu16 dark20 = u16_max(dark19, p1);
-    const vu16 dark21 = u16_max(dark18, dark20);
-    const vu16 dark22 = u16_min(dark17, dark21);
-    const vu16 dark23 = u16_max(dark14, dark22);
-    const vu16 dark24 = u16_min(dark12, dark23);
-    const vu16 dark25 = u16_max(p7, p8);
-    const vu16 dark26 = u16_max(p9, p10);
-    const vu16 dark27 = u16_max(dark25, dark26);
-    const vu16 dark28 = u16_max(dark24, dark27);
-    const vu16 dark29 = u16_min(p8, p4);
-    const vu16 dark30 = u16_max(dark29, p3);
-    const vu16 dark31 = u16_max(dark26, dark30);
-    const vu16 dark32 = u16_min(p10, p6);
-    const vu16 dark33 = u16_max(dark32, p5);
-    const vu16 dark34 = u16_max(dark0, dark33);
-    const vu16 dark35 = u16_min(dark31, dark34);
-    const vu16 dark36 = u16_max(dark14, dark35);
-    const vu16 dark37 = u16_min(p12, p8);
-    const vu16 dark38 = u16_max(dark37, p7);
-    const vu16 dark39 = u16_max(dark13, dark38);
-    const vu16 dark40 = u16_min(p14, p10);
-    const vu16 dark41 = u16_max(dark40, p9);
-    const vu16 dark42 = u16_max(dark25, dark41);
-    const vu16 dark43 = u16_min(dark39, dark42);
-    const vu16 dark44 = u16_max(dark2, dark43);
-    const vu16 dark45 = u16_min(dark36, dark44);
-    const vu16 dark46 = u16_max(dark18, dark3);
-    const vu16 dark47 = u16_max(dark45, dark46);
-    const vu16 dark48 = u16_min(dark28, dark47);
-    const vu16 centre = u16_load(p);
+    const vu16 p3 = u16_load_once(&p[stride + 3]);
+    const vu16 p4 = u16_load_once(&p[3]);
+    const vu16 bright2 = u16_min(p3, p4);
+    const vu16 dark2 = u16_max(p3, p4);
+    const vu16 p5 = u16_load_once(&p[-stride + 3]);
+    const vu16 p6 = u16_load_once(&p[-2 * stride + 2]);
+    const vu16 bright5 = u16_min(p5, p6);
+    const vu16 dark5 = u16_max(p5, p6);
+    const vu16 bright6 = u16_min(bright2, bright5);
+    const vu16 dark6 = u16_max(dark2, dark5);
+    const vu16 p1 = u16_load_once(&p[3 * stride + 1]);
+    const vu16 p2 = u16_load_once(&p[2 * stride + 2]);
+    const vu16 bright9 = u16_min(p1, p2);
+    const vu16 dark9 = u16_max(p1, p2);
+    const vu16 p0 = u16_load_once(&p[3 * stride]);
+    const vu16 p12 = u16_load_once(&p[-3]);
+    const vu16 bright12 = u16_max(p0, p12);
+    const vu16 dark12 = u16_min(p0, p12);
+    const vu16 p11 = u16_load_once(&p[-stride - 3]);
+    const vu16 bright14 = u16_min(bright12, p11);
+    const vu16 dark14 = u16_max(dark12, p11);
+    const vu16 bright15 = u16_min(bright9, bright14);
+    const vu16 dark15 = u16_max(dark9, dark14);
+    const vu16 bright16 = u16_min(p11, p12);
+    const vu16 dark16 = u16_max(p11, p12);
+    const vu16 p14 = u16_load_once(&p[2 * stride - 2]);
+    const vu16 bright18 = u16_max(p2, p14);
+    const vu16 dark18 = u16_min(p2, p14);
+    const vu16 p13 = u16_load_once(&p[stride - 3]);
+    const vu16 bright20 = u16_min(bright18, p13);
+    const vu16 dark20 = u16_max(dark18, p13);
+    const vu16 bright21 = u16_min(bright16, bright20);
+    const vu16 dark21 = u16_max(dark16, dark20);
+    const vu16 bright22 = u16_max(bright15, bright21);
+    const vu16 dark22 = u16_min(dark15, dark21);
+    const vu16 bright23 = u16_min(bright6, bright22);
+    const vu16 dark23 = u16_max(dark6, dark22);
+    const vu16 bright24 = u16_min(p13, p14);
+    const vu16 dark24 = u16_max(p13, p14);
+    const vu16 bright25 = u16_min(bright16, bright24);
+    const vu16 dark25 = u16_max(dark16, dark24);
+    const vu16 bright26 = u16_max(p4, p0);
+    const vu16 dark26 = u16_min(p4, p0);
+    const vu16 p15 = u16_load_once(&p[3 * stride - 1]);
+    const vu16 bright28 = u16_min(bright26, p15);
+    const vu16 dark28 = u16_max(dark26, p15);
+    const vu16 bright29 = u16_min(bright5, bright28);
+    const vu16 dark29 = u16_max(dark5, dark28);
+    const vu16 bright30 = u16_min(p15, p0);
+    const vu16 dark30 = u16_max(p15, p0);
+    const vu16 bright31 = u16_max(p6, p2);
+    const vu16 dark31 = u16_min(p6, p2);
+    const vu16 bright32 = u16_min(bright31, p1);
+    const vu16 dark32 = u16_max(dark31, p1);
+    const vu16 bright33 = u16_min(bright30, bright32);
+    const vu16 dark33 = u16_max(dark30, dark32);
+    const vu16 bright34 = u16_max(bright29, bright33);
+    const vu16 dark34 = u16_min(dark29, dark33);
+    const vu16 bright35 = u16_min(bright25, bright34);
+    const vu16 dark35 = u16_max(dark25, dark34);
+    const vu16 bright36 = u16_max(bright23, bright35);
+    const vu16 dark36 = u16_min(dark23, dark35);
+    const vu16 p7 = u16_load_once(&p[-3 * stride + 1]);
+    const vu16 p8 = u16_load_once(&p[-3 * stride]);
+    const vu16 bright39 = u16_min(p7, p8);
+    const vu16 dark39 = u16_max(p7, p8);
+    const vu16 p9 = u16_load_once(&p[-3 * stride - 1]);
+    const vu16 p10 = u16_load_once(&p[-2 * stride - 2]);
+    const vu16 bright42 = u16_min(p9, p10);
+    const vu16 dark42 = u16_max(p9, p10);
+    const vu16 bright43 = u16_min(bright39, bright42);
+    const vu16 dark43 = u16_max(dark39, dark42);
+    const vu16 bright44 = u16_min(bright36, bright43);
+    const vu16 dark44 = u16_max(dark36, dark43);
+    const vu16 bright45 = u16_max(p8, p4);
+    const vu16 dark45 = u16_min(p8, p4);
+    const vu16 bright46 = u16_min(bright45, p3);
+    const vu16 dark46 = u16_max(dark45, p3);
+    const vu16 bright47 = u16_min(bright42, bright46);
+    const vu16 dark47 = u16_max(dark42, dark46);
+    const vu16 bright48 = u16_max(p10, p6);
+    const vu16 dark48 = u16_min(p10, p6);
+    const vu16 bright49 = u16_min(bright48, p5);
+    const vu16 dark49 = u16_max(dark48, p5);
+    const vu16 bright50 = u16_min(bright2, bright49);
+    const vu16 dark50 = u16_max(dark2, dark49);
+    const vu16 bright51 = u16_max(bright47, bright50);
+    const vu16 dark51 = u16_min(dark47, dark50);
+    const vu16 bright52 = u16_min(bright25, bright51);
+    const vu16 dark52 = u16_max(dark25, dark51);
+    const vu16 bright53 = u16_max(p12, p8);
+    const vu16 dark53 = u16_min(p12, p8);
+    const vu16 bright54 = u16_min(bright53, p7);
+    const vu16 dark54 = u16_max(dark53, p7);
+    const vu16 bright55 = u16_min(bright24, bright54);
+    const vu16 dark55 = u16_max(dark24, dark54);
+    const vu16 bright56 = u16_max(p14, p10);
+    const vu16 dark56 = u16_min(p14, p10);
+    const vu16 bright57 = u16_min(bright56, p9);
+    const vu16 dark57 = u16_max(dark56, p9);
+    const vu16 bright58 = u16_min(bright39, bright57);
+    const vu16 dark58 = u16_max(dark39, dark57);
+    const vu16 bright59 = u16_max(bright55, bright58);
+    const vu16 dark59 = u16_min(dark55, dark58);
+    const vu16 bright60 = u16_min(bright6, bright59);
+    const vu16 dark60 = u16_max(dark6, dark59);
+    const vu16 bright61 = u16_max(bright52, bright60);
+    const vu16 dark61 = u16_min(dark52, dark60);
+    const vu16 bright62 = u16_min(bright30, bright9);
+    const vu16 dark62 = u16_max(dark30, dark9);
+    const vu16 bright63 = u16_min(bright61, bright62);
+    const vu16 dark63 = u16_max(dark61, dark62);
+    const vu16 bright64 = u16_max(bright44, bright63);
+    const vu16 dark64 = u16_min(dark44, dark63);
+    const vu16 centre = u16_load_once(p);
     (void)stride;
-    return u16_max(u16_excess(bright48, centre), u16_excess(centre, dark48));
+    return u16_max(u16_excess(bright64, centre), u16_excess(centre, dark64));
 }
 
-size_t cs_fast12_u16_avx512(const cs_image *image, int32_t top, int32_t bottom,
-    int32_t threshold, cs_rows strengths, cs_point *blocks)
+size_t cs_fast12_u16_avx512(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)
 {
-    const uint16_t *pixels = image->pixels;
-    const ptrdiff_t stride = image->stride;
-    const int32_t last = image->width - CS_BORDER - U16_LANES;
-    const vu16 limit = u16_splat((uint16_t)threshold);
-    size_t count = 0, kept;
+    const uint16_t *pixels = scan->image.pixels;
+    ptrdiff_t stride = scan->image.stride;
+    const cs_rows strengths = scan->strengths;
+    const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
+    uint8_t *flags = scan->flags;
+    size_t count = 0;
 
+    const int32_t last = scan->image.width - CS_BORDER - U16_LANES;
     for (int32_t y = top; y < bottom; y++) {
         const uint16_t *row = pixels + y * stride;
-        uint16_t *cleared = CS_ROW(uint16_t, strengths, y);
-        for (int32_t next = CS_BORDER; next < last + U16_LANES; next += U16_LANES) {
-            const cs_point at = {CS_MIN(next, last), y};
-            u16_store(cleared + at.x, u16_splat(0));
-            blocks[count] = at;
-            count += u16_any_greater(screen1_u16(row + at.x, stride), limit);
+        for (const uint16_t *p = row + CS_BORDER; p < row + last; p += U16_LANES) {
+            CS_PREFETCH(p, CS_ROWS_AHEAD * stride);
+            flags[count++] = (uint8_t)u16_any_greater(screen_u16(p, stride), threshold);
         }
+        CS_PREFETCH(row + last, CS_ROWS_AHEAD * stride);
+        flags[count++] = (uint8_t)u16_any_greater(screen_u16(row + last, stride), threshold);
     }
+    count = u8_keep_flagged(blocks, scan->grid, flags, count, top);
 
-    kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const vu16 strength = screen2_u16(pixels + at.y * stride + at.x, stride);
-        blocks[kept] = at;
-        kept += u16_any_greater(strength, limit);
+        const cs_point at = cs_load_point(blocks + i);
+        uint16_t *to = CS_ROW(uint16_t, strengths, at.y) + at.x;
+        const uint16_t *p = pixels + at.y * stride + at.x;
+        CS_PIN(to);
+        CS_PIN(p);
+        CS_PIN(stride);
+        const vu16 strength = strength_u16(p, stride);
+        u16_store(to, strength);
+        flags[i] = (uint8_t)u16_any_greater(strength, threshold);
     }
-    count = kept;
-
-    kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const cs_point at = blocks[i];
-        const vu16 strength = strength_u16(pixels + at.y * stride + at.x, stride);
-        u16_store(CS_ROW(uint16_t, strengths, at.y) + at.x, strength);
-        blocks[kept] = at;
-        kept += u16_any_greater(strength, limit);
-    }
-    return kept;
+    return u8_keep_flagged(blocks, blocks, flags, count, 0);
 }
 
 CS_END_TARGET

@@ -33,11 +33,12 @@ static space lay_out(cs_arena *arena, const cs_hamming_search *search)
     s.histogram = cs_arena_take(arena, (bits + 2) * sizeof *s.histogram);
     if (is_sliced(search)) {
         const size_t plane = (candidates + CS_SLICED_WIDEST - 1) / CS_SLICED_WIDEST * CS_SLICED_WIDEST / 8;
-        const size_t list_size = CS_SLICED_DEPTH + bits + CS_SLICED_ROUND;
+        const size_t list_size = CS_LIST_HEAD + bits / 2 + CS_SLICED_ROUND;
         s.sliced.list_size = (ptrdiff_t)list_size;
         s.sliced.tiles = cs_arena_take(arena, (CS_PLANE_BITS + bits) * plane);
         s.sliced.lists = cs_arena_take(arena, CS_SLICED_BATCH * list_size * sizeof *s.sliced.lists);
         s.sliced.least = cs_arena_take(arena, CS_SLICED_BATCH * plane);
+        s.sliced.tied = cs_arena_take(arena, CS_SLICED_BATCH * plane);
         s.sliced.improved = cs_arena_take(arena, CS_SLICED_BATCH * plane);
         return s;
     }
@@ -59,7 +60,8 @@ size_t cs_hamming_workspace_size(const cs_hamming_search *search)
     return cs_arena_size(&arena);
 }
 
-int32_t cs_list_planes(const uint8_t *query, int32_t length, uint16_t unit, uint16_t *list)
+int32_t cs_list_planes(const uint8_t *query, int32_t length, uint32_t zeros, uint16_t unit,
+                       uint16_t *list)
 {
     /* Where a byte's 0 bits are, and how many it has. */
     static const uint16_t places[256][8] = {
@@ -138,21 +140,28 @@ int32_t cs_list_planes(const uint8_t *query, int32_t length, uint16_t unit, uint
  6, 5, 5, 4, 5, 4, 4, 3, 5, 4, 4, 3, 4, 3, 3, 2, 5, 4, 4, 3, 4, 3, 3, 2, 4, 3, 3, 2, 3, 2, 2, 1,
  5, 4, 4, 3, 4, 3, 3, 2, 4, 3, 3, 2, 3, 2, 2, 1, 4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0,
     };
-    uint16_t *entries = list + CS_SLICED_DEPTH;
-    uint32_t zeros = 0;
+    /* The query's complement is at distance bits - d, and ~(bits - d - bits - 1) is d again. */
+    const uint32_t bits = 8 * (uint32_t)length, invert = 2 * zeros > bits;
+    const uint32_t count = invert ? bits - zeros : zeros, addend = -count - invert * (bits + 1);
+    for (int bit = 0; bit < CS_SLICED_DEPTH; bit++)
+        list[bit] = (uint16_t)((addend >> bit & 1) * CS_PLANE_SET * unit);
+    list[CS_SLICED_DEPTH] = (uint16_t)(invert * CS_PLANE_SET * unit);
+
+    uint16_t *entries = list + CS_LIST_HEAD, first[8];
+    for (int k = 0; k < 8; k++) first[k] = (uint16_t)(CS_PLANE_BITS * unit);
     for (int32_t i = 0; i < length; i++) {
-        const uint8_t byte = query[i];
-        const uint16_t first = (uint16_t)(CS_PLANE_BITS + 8 * i);
+        const uint8_t byte = (uint8_t)(query[i] ^ -invert);
         uint16_t eight[8];
         CS_KEEP_LOOP
-        for (int k = 0; k < 8; k++) eight[k] = (uint16_t)((first + places[byte][k]) * unit);
-        memcpy(entries + zeros, eight, sizeof eight);
-        zeros += counts[byte];
+        for (int k = 0; k < 8; k++) {
+            eight[k] = (uint16_t)(first[k] + places[byte][k] * unit);
+            first[k] = (uint16_t)(first[k] + 8 * unit);
+        }
+        memcpy(entries, eight, sizeof eight);
+        entries += counts[byte];
     }
-    memset(entries + zeros, CS_PLANE_CLEAR, CS_SLICED_ROUND * sizeof *entries);
-    for (int bit = 0; bit < CS_SLICED_DEPTH; bit++)
-        list[bit] = (uint16_t)((-zeros >> bit & 1) * CS_PLANE_SET * unit);
-    return (int32_t)((zeros + CS_SLICED_ROUND - 1) / CS_SLICED_ROUND);
+    memset(entries, CS_PLANE_CLEAR, CS_SLICED_ROUND * sizeof *entries);
+    return (int32_t)((count + CS_SLICED_ROUND - 1) / CS_SLICED_ROUND);
 }
 
 /* Rows are as high as the radius, and cut into as many cells as there are candidates in all.

@@ -51,7 +51,8 @@ static inline cs_nearest_two compare(const cs_hamming_search *search, ptrdiff_t 
     for (int32_t k = 0; k < count; k++) {
         const int32_t j = nearby ? nearby[k] : k;
         const uint32_t distance = u8_differing_bits(bits, search->candidates + j * length, length);
-        cs_offer(&two, CS_NEIGHBOUR(distance, j));
+        /* In a long scan few candidates matter, so a branch beats doing the work. */
+        if (nearby || count < 256 || distance < two.second >> 32) cs_offer(&two, CS_NEIGHBOUR(distance, j));
         if (nearest_query) nearest_query[j] = CS_MIN(nearest_query[j], CS_NEIGHBOUR(distance, query));
     }
     return two;

@@ -70,14 +70,20 @@ enum {
 
 typedef struct {
     uint16_t *tiles;
-    uint16_t *lists;            /* for each query of a batch, the planes to add */
-    uint16_t *least, *improved; /* for each query of a batch, a word for every 16 candidates */
+    uint16_t *lists; /* for each query of a batch, the planes to add */
+    /* For each query of a batch and each group of 16 candidates: their least distance, a flag for
+     * each that has it, and a flag for each that no earlier query came as close to. */
+    uint16_t *least, *tied, *improved;
     ptrdiff_t list_size;
 } cs_sliced_space;
 
-/* Lists, times `unit`, CS_SLICED_DEPTH planes that spell minus the number of 0 bits in the query,
- * and then the plane of each 0 bit. Returns the number of rounds, which the list is padded to. */
-int32_t cs_list_planes(const uint8_t *query, int32_t length, uint16_t unit, uint16_t *list);
+/* A list names planes, each times a unit. The first CS_SLICED_DEPTH spell a number to add, the
+ * next says whether to invert the total, and the rest are those of the query's rarer bit value. */
+#define CS_LIST_HEAD (CS_SLICED_DEPTH + 1)
+
+/* `zeros` counts the query's 0 bits. Returns the number of rounds, which the list is padded to. */
+int32_t cs_list_planes(const uint8_t *query, int32_t length, uint32_t zeros, uint16_t unit,
+                       uint16_t *list);
 
 typedef void cs_pairwise_kernel(const cs_hamming_search *search, const cs_pairwise_space *space,
                                 cs_neighbours found);

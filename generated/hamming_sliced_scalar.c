@@ -7,9 +7,10 @@
  *
  *     distance = zeros(candidate) - zeros(query) + 2 * (candidate's ones where the query has zeros)
  *
- * and the last term is a sum of about half the planes, which carry-save adders form with no
- * population count. Only the least distance in each group of 16 candidates is kept. The two
- * nearest candidates lie in the two nearest groups, which are then compared pair by pair. */
+ * and the last term is a sum of planes, which carry-save adders form with no population count. A
+ * query of mostly zeros is complemented, so at most half the planes are read. Only the nearest of
+ * each group of 16 candidates is kept: the second nearest of all is either one of those or in the
+ * winner's group, which is then compared pair by pair. */
 #include "hamming_search.h"
 
 typedef uint16_t vu16;
@@ -81,6 +82,17 @@ static inline vu16 u16_narrow_least(vu16 least, vu16 *tied, vu16 plane)
     return (vu16)(2 * least + !clear);
 }
 
+static inline vu16 u16_min(vu16 a, vu16 b)
+{
+    return a < b ? a : b;
+}
+
+/* The least lane, where all are under 32768. */
+static inline uint16_t u16_least_lane(vu16 a)
+{
+    return a;
+}
+
 /* One bit a lane, set where a == b. */
 static inline uint64_t u16_equal(vu16 a, vu16 b)
 {
@@ -88,6 +100,8 @@ static inline uint64_t u16_equal(vu16 a, vu16 b)
 }
 
 #define GROUP 16
+/* Queries whose least distances are found together, since each step waits for the one before. */
+#define ABREAST 4
 #define TILE (GROUP * U16_LANES)
 /* Lists count in steps of up to eight bytes, which an address can scale for free. */
 #define STEP CS_MIN(U16_LANES, 4)
@@ -109,6 +123,7 @@ static void transpose(uint64_t rows[64][WORDS])
 {
     for (int block = 0; block < 64; block += 64)
         for (int row = block; row < block + 32; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 32 ^ rows[row + 32][word]) & 0x00000000FFFFFFFFu;
                 rows[row][word] ^= swap << 32;
@@ -116,6 +131,7 @@ static void transpose(uint64_t rows[64][WORDS])
             }
     for (int block = 0; block < 64; block += 32)
         for (int row = block; row < block + 16; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 16 ^ rows[row + 16][word]) & 0x0000FFFF0000FFFFu;
                 rows[row][word] ^= swap << 16;
@@ -123,6 +139,7 @@ static void transpose(uint64_t rows[64][WORDS])
             }
     for (int block = 0; block < 64; block += 16)
         for (int row = block; row < block + 8; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 8 ^ rows[row + 8][word]) & 0x00FF00FF00FF00FFu;
                 rows[row][word] ^= swap << 8;
@@ -130,6 +147,7 @@ static void transpose(uint64_t rows[64][WORDS])
             }
     for (int block = 0; block < 64; block += 8)
         for (int row = block; row < block + 4; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 4 ^ rows[row + 4][word]) & 0x0F0F0F0F0F0F0F0Fu;
                 rows[row][word] ^= swap << 4;
@@ -137,6 +155,7 @@ static void transpose(uint64_t rows[64][WORDS])
             }
     for (int block = 0; block < 64; block += 4)
         for (int row = block; row < block + 2; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 2 ^ rows[row + 2][word]) & 0x3333333333333333u;
                 rows[row][word] ^= swap << 2;
@@ -144,6 +163,7 @@ static void transpose(uint64_t rows[64][WORDS])
             }
     for (int block = 0; block < 64; block += 2)
         for (int row = block; row < block + 1; row++)
+            CS_KEEP_LOOP
             for (int word = 0; word < WORDS; word++) {
                 const uint64_t swap = (rows[row][word] >> 1 ^ rows[row + 1][word]) & 0x5555555555555555u;
                 rows[row][word] ^= swap << 1;
@@ -157,12 +177,17 @@ static inline void store_planes(uint16_t *planes, uint64_t rows[64][WORDS], int 
     for (int row = 0; row < count; row++) planes[row] = (uint16_t)rows[row][0];
 }
 
-static void fill_tile(uint16_t *tile, const uint8_t *candidates, int32_t count, ptrdiff_t length)
+static inline uint32_t count_zeros(const uint8_t *descriptor, ptrdiff_t length)
 {
     static const uint8_t blank[CS_SLICED_MAX_LENGTH];
+    return (uint32_t)(8 * length) - u8_differing_bits(descriptor, blank, length);
+}
+
+static void fill_tile(uint16_t *tile, const uint8_t *candidates, int32_t count, ptrdiff_t length)
+{
     uint64_t rows[64][WORDS] = {{0}};
     for (int32_t j = 0; j < count; j++) {
-        const uint64_t zeros = (uint64_t)(8 * length) - u8_differing_bits(candidates + j * length, blank, length);
+        const uint64_t zeros = count_zeros(candidates + j * length, length);
         rows[j % 64][j / 64] = 1 << CS_PLANE_SET | 1 << CS_PLANE_PRESENT | zeros << CS_PLANE_ZEROS |
                                UINT64_MAX << CS_PLANE_RECORD;
     }
@@ -173,9 +198,10 @@ static void fill_tile(uint16_t *tile, const uint8_t *candidates, int32_t count, 
     }
 }
 
-/* Returns each group's least distance, for distances of 9 bits. Unless NULL, `improved` flags the
+/* Gives the 9 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
-static inline vu16 measure_9(uint16_t *tile, const uint16_t *list, int32_t rounds, uint16_t *improved)
+static inline void measure_9(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
+    uint16_t *improved)
 {
     vu16 d[9], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -197,7 +223,8 @@ static inline vu16 measure_9(uint16_t *tile, const uint16_t *list, int32_t round
     d[8] = u16_load(tile + (CS_PLANE_ZEROS + 8) * U16_LANES);
     carry = u16_full_add(&d[8], plane(tile, list[8]), carry);
 
-    for (list += CS_SLICED_DEPTH; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
+    const uint16_t invert = list[CS_SLICED_DEPTH];
+    for (list += CS_LIST_HEAD; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
         vu16 sum0 = plane(tile, list[0]);
         const vu16 carry0 = u16_full_add(&sum0, plane(tile, list[1]), plane(tile, list[2]));
         const vu16 carry1 = u16_full_add(&sum0, plane(tile, list[3]), plane(tile, list[4]));
@@ -221,6 +248,24 @@ static inline vu16 measure_9(uint16_t *tile, const uint16_t *list, int32_t round
         carry = u16_half_add(&d[7], carry);
         carry = u16_half_add(&d[8], carry);
     }
+    u16_half_add(&d[0], plane(tile, invert));
+    distances[0] = d[0];
+    u16_half_add(&d[1], plane(tile, invert));
+    distances[1] = d[1];
+    u16_half_add(&d[2], plane(tile, invert));
+    distances[2] = d[2];
+    u16_half_add(&d[3], plane(tile, invert));
+    distances[3] = d[3];
+    u16_half_add(&d[4], plane(tile, invert));
+    distances[4] = d[4];
+    u16_half_add(&d[5], plane(tile, invert));
+    distances[5] = d[5];
+    u16_half_add(&d[6], plane(tile, invert));
+    distances[6] = d[6];
+    u16_half_add(&d[7], plane(tile, invert));
+    distances[7] = d[7];
+    u16_half_add(&d[8], plane(tile, invert));
+    distances[8] = d[8];
 
     if (improved) {
         uint16_t *record = tile + CS_PLANE_RECORD * U16_LANES;
@@ -254,23 +299,12 @@ static inline vu16 measure_9(uint16_t *tile, const uint16_t *list, int32_t round
         u16_store(record + 8 * U16_LANES, u16_choose_bits(closer, d[8], record8));
         u16_store(improved, closer);
     }
-
-    vu16 least = u16_splat(0), tied = u16_load(tile + CS_PLANE_PRESENT * U16_LANES);
-    least = u16_narrow_least(least, &tied, d[8]);
-    least = u16_narrow_least(least, &tied, d[7]);
-    least = u16_narrow_least(least, &tied, d[6]);
-    least = u16_narrow_least(least, &tied, d[5]);
-    least = u16_narrow_least(least, &tied, d[4]);
-    least = u16_narrow_least(least, &tied, d[3]);
-    least = u16_narrow_least(least, &tied, d[2]);
-    least = u16_narrow_least(least, &tied, d[1]);
-    least = u16_narrow_least(least, &tied, d[0]);
-    return least;
 }
 
-/* Returns each group's least distance, for distances of 10 bits. Unless NULL, `improved` flags the
+/* Gives the 10 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
-static inline vu16 measure_10(uint16_t *tile, const uint16_t *list, int32_t rounds, uint16_t *improved)
+static inline void measure_10(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
+    uint16_t *improved)
 {
     vu16 d[10], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -294,7 +328,8 @@ static inline vu16 measure_10(uint16_t *tile, const uint16_t *list, int32_t roun
     d[9] = u16_load(tile + (CS_PLANE_ZEROS + 9) * U16_LANES);
     carry = u16_full_add(&d[9], plane(tile, list[9]), carry);
 
-    for (list += CS_SLICED_DEPTH; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
+    const uint16_t invert = list[CS_SLICED_DEPTH];
+    for (list += CS_LIST_HEAD; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
         vu16 sum0 = plane(tile, list[0]);
         const vu16 carry0 = u16_full_add(&sum0, plane(tile, list[1]), plane(tile, list[2]));
         const vu16 carry1 = u16_full_add(&sum0, plane(tile, list[3]), plane(tile, list[4]));
@@ -319,6 +354,26 @@ static inline vu16 measure_10(uint16_t *tile, const uint16_t *list, int32_t roun
         carry = u16_half_add(&d[8], carry);
         carry = u16_half_add(&d[9], carry);
     }
+    u16_half_add(&d[0], plane(tile, invert));
+    distances[0] = d[0];
+    u16_half_add(&d[1], plane(tile, invert));
+    distances[1] = d[1];
+    u16_half_add(&d[2], plane(tile, invert));
+    distances[2] = d[2];
+    u16_half_add(&d[3], plane(tile, invert));
+    distances[3] = d[3];
+    u16_half_add(&d[4], plane(tile, invert));
+    distances[4] = d[4];
+    u16_half_add(&d[5], plane(tile, invert));
+    distances[5] = d[5];
+    u16_half_add(&d[6], plane(tile, invert));
+    distances[6] = d[6];
+    u16_half_add(&d[7], plane(tile, invert));
+    distances[7] = d[7];
+    u16_half_add(&d[8], plane(tile, invert));
+    distances[8] = d[8];
+    u16_half_add(&d[9], plane(tile, invert));
+    distances[9] = d[9];
 
     if (improved) {
         uint16_t *record = tile + CS_PLANE_RECORD * U16_LANES;
@@ -355,24 +410,12 @@ static inline vu16 measure_10(uint16_t *tile, const uint16_t *list, int32_t roun
         u16_store(record + 9 * U16_LANES, u16_choose_bits(closer, d[9], record9));
         u16_store(improved, closer);
     }
-
-    vu16 least = u16_splat(0), tied = u16_load(tile + CS_PLANE_PRESENT * U16_LANES);
-    least = u16_narrow_least(least, &tied, d[9]);
-    least = u16_narrow_least(least, &tied, d[8]);
-    least = u16_narrow_least(least, &tied, d[7]);
-    least = u16_narrow_least(least, &tied, d[6]);
-    least = u16_narrow_least(least, &tied, d[5]);
-    least = u16_narrow_least(least, &tied, d[4]);
-    least = u16_narrow_least(least, &tied, d[3]);
-    least = u16_narrow_least(least, &tied, d[2]);
-    least = u16_narrow_least(least, &tied, d[1]);
-    least = u16_narrow_least(least, &tied, d[0]);
-    return least;
 }
 
-/* Returns each group's least distance, for distances of 12 bits. Unless NULL, `improved` flags the
+/* Gives the 12 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
-static inline vu16 measure_12(uint16_t *tile, const uint16_t *list, int32_t rounds, uint16_t *improved)
+static inline void measure_12(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
+    uint16_t *improved)
 {
     vu16 d[12], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -400,7 +443,8 @@ static inline vu16 measure_12(uint16_t *tile, const uint16_t *list, int32_t roun
     d[11] = u16_load(tile + (CS_PLANE_ZEROS + 11) * U16_LANES);
     carry = u16_full_add(&d[11], plane(tile, list[11]), carry);
 
-    for (list += CS_SLICED_DEPTH; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
+    const uint16_t invert = list[CS_SLICED_DEPTH];
+    for (list += CS_LIST_HEAD; rounds > 0; rounds--, list += CS_SLICED_ROUND) {
         vu16 sum0 = plane(tile, list[0]);
         const vu16 carry0 = u16_full_add(&sum0, plane(tile, list[1]), plane(tile, list[2]));
         const vu16 carry1 = u16_full_add(&sum0, plane(tile, list[3]), plane(tile, list[4]));
@@ -427,6 +471,30 @@ static inline vu16 measure_12(uint16_t *tile, const uint16_t *list, int32_t roun
         carry = u16_half_add(&d[10], carry);
         carry = u16_half_add(&d[11], carry);
     }
+    u16_half_add(&d[0], plane(tile, invert));
+    distances[0] = d[0];
+    u16_half_add(&d[1], plane(tile, invert));
+    distances[1] = d[1];
+    u16_half_add(&d[2], plane(tile, invert));
+    distances[2] = d[2];
+    u16_half_add(&d[3], plane(tile, invert));
+    distances[3] = d[3];
+    u16_half_add(&d[4], plane(tile, invert));
+    distances[4] = d[4];
+    u16_half_add(&d[5], plane(tile, invert));
+    distances[5] = d[5];
+    u16_half_add(&d[6], plane(tile, invert));
+    distances[6] = d[6];
+    u16_half_add(&d[7], plane(tile, invert));
+    distances[7] = d[7];
+    u16_half_add(&d[8], plane(tile, invert));
+    distances[8] = d[8];
+    u16_half_add(&d[9], plane(tile, invert));
+    distances[9] = d[9];
+    u16_half_add(&d[10], plane(tile, invert));
+    distances[10] = d[10];
+    u16_half_add(&d[11], plane(tile, invert));
+    distances[11] = d[11];
 
     if (improved) {
         uint16_t *record = tile + CS_PLANE_RECORD * U16_LANES;
@@ -469,38 +537,47 @@ static inline vu16 measure_12(uint16_t *tile, const uint16_t *list, int32_t roun
         u16_store(record + 11 * U16_LANES, u16_choose_bits(closer, d[11], record11));
         u16_store(improved, closer);
     }
-
-    vu16 least = u16_splat(0), tied = u16_load(tile + CS_PLANE_PRESENT * U16_LANES);
-    least = u16_narrow_least(least, &tied, d[11]);
-    least = u16_narrow_least(least, &tied, d[10]);
-    least = u16_narrow_least(least, &tied, d[9]);
-    least = u16_narrow_least(least, &tied, d[8]);
-    least = u16_narrow_least(least, &tied, d[7]);
-    least = u16_narrow_least(least, &tied, d[6]);
-    least = u16_narrow_least(least, &tied, d[5]);
-    least = u16_narrow_least(least, &tied, d[4]);
-    least = u16_narrow_least(least, &tied, d[3]);
-    least = u16_narrow_least(least, &tied, d[2]);
-    least = u16_narrow_least(least, &tied, d[1]);
-    least = u16_narrow_least(least, &tied, d[0]);
-    return least;
 }
 
-/* Returns the first group with the least distance, and strikes it out. */
-static inline int32_t take_nearest_group(uint16_t *least, int32_t groups)
+/* Reduces each group to its least distance, for ABREAST queries whose results lie `groups` apart. */
+static inline void narrow(const uint16_t *tile, vu16 distances[ABREAST][CS_SLICED_DEPTH], int depth,
+    uint16_t *least, uint16_t *tied, ptrdiff_t groups)
 {
-    int16_t nearest = INT16_MAX;
-    for (int32_t g = 0; g < groups; g++) nearest = CS_MIN(nearest, (int16_t)least[g]);
+    const vu16 present = u16_load(tile + CS_PLANE_PRESENT * U16_LANES);
+    vu16 least0 = u16_splat(0), tied0 = present;
+    vu16 least1 = u16_splat(0), tied1 = present;
+    vu16 least2 = u16_splat(0), tied2 = present;
+    vu16 least3 = u16_splat(0), tied3 = present;
+    for (int bit = depth - 1; bit >= 0; bit--) {
+        least0 = u16_narrow_least(least0, &tied0, distances[0][bit]);
+        least1 = u16_narrow_least(least1, &tied1, distances[1][bit]);
+        least2 = u16_narrow_least(least2, &tied2, distances[2][bit]);
+        least3 = u16_narrow_least(least3, &tied3, distances[3][bit]);
+    }
+    u16_store(least + 0 * groups, least0);
+    u16_store(tied + 0 * groups, tied0);
+    u16_store(least + 1 * groups, least1);
+    u16_store(tied + 1 * groups, tied1);
+    u16_store(least + 2 * groups, least2);
+    u16_store(tied + 2 * groups, tied2);
+    u16_store(least + 3 * groups, least3);
+    u16_store(tied + 3 * groups, tied3);
+}
+
+/* Returns the first group with the least distance. */
+static inline int32_t nearest_group(const uint16_t *least, int32_t groups)
+{
+    vu16 lanes = u16_load(least);
+    for (int32_t g = U16_LANES; g < groups; g += U16_LANES) lanes = u16_min(lanes, u16_load(least + g));
+    const vu16 nearest = u16_splat(u16_least_lane(lanes));
     /* Whole words of flags are gathered first, as a branch on each vector would be unpredictable. */
-    for (int32_t start = 0;; start += 64) {
-        uint64_t flags = 0;
-        for (int32_t g = start; g < CS_MIN(start + 64, groups); g += U16_LANES)
-            flags |= u16_equal(u16_load(least + g), u16_splat((uint16_t)nearest)) << (g - start);
-        if (flags) {
-            const int32_t group = start + __builtin_ctzll(flags);
-            least[group] = INT16_MAX;
-            return group;
-        }
+    for (int32_t start = 0;; start += 128) {
+        uint64_t flags[2] = {0, 0};
+        for (int half = 0; half < 2; half++)
+            for (int32_t from = start + 64 * half, g = 0; g < CS_MIN(64, groups - from); g += U16_LANES)
+                flags[half] |= u16_equal(u16_load(least + from + g), nearest) << g;
+        const int later = !flags[0];
+        if (flags[0] | flags[1]) return start + 64 * later + __builtin_ctzll(flags[later]);
     }
 }
 
@@ -513,18 +590,27 @@ static inline void offer_group(const cs_hamming_search *search, ptrdiff_t length
         cs_offer(two, CS_NEIGHBOUR(u8_differing_bits(bits, search->candidates + j * length, length), j));
 }
 
-static cs_nearest_two nearest_two(const cs_hamming_search *search, int32_t query, uint16_t *least, int32_t groups)
+/* Each step runs over the whole batch, so that one query's wait overlaps with the next one's work. */
+static void finish_batch(const cs_hamming_search *search, const cs_sliced_space *space, int32_t start,
+    ptrdiff_t batch, int32_t groups, cs_neighbours found)
 {
-    cs_nearest_two two = {CS_NO_NEIGHBOUR, CS_NO_NEIGHBOUR};
-    for (int turn = 0; turn < 2; turn++) {
-        const int32_t group = take_nearest_group(least, groups);
+    int32_t winners[CS_SLICED_BATCH], runners_up[CS_SLICED_BATCH];
+    for (ptrdiff_t q = 0; q < batch; q++) winners[q] = nearest_group(space->least + q * groups, groups);
+    for (ptrdiff_t q = 0; q < batch; q++) space->least[q * groups + winners[q]] = INT16_MAX;
+    for (ptrdiff_t q = 0; q < batch; q++) runners_up[q] = nearest_group(space->least + q * groups, groups);
+    for (int32_t q = 0; q < batch; q++) {
+        const ptrdiff_t row = (ptrdiff_t)q * groups, place = row + runners_up[q];
+        const int32_t rival = GROUP * runners_up[q] + __builtin_ctz(space->tied[place]);
+        cs_nearest_two two = {CS_NEIGHBOUR(space->least[place], rival), CS_NO_NEIGHBOUR};
         /* The usual length gets a copy without the loop over bytes. */
         if (search->length == 32)
-            offer_group(search, 32, query, group, &two);
+            offer_group(search, 32, start + q, winners[q], &two);
         else
-            offer_group(search, search->length, query, group, &two);
+            offer_group(search, search->length, start + q, winners[q], &two);
+        found.nearest[start + q] = two;
+        if (found.mutual)
+            found.mutual[start + q] = space->improved[row + winners[q]] >> two.first % GROUP & 1;
     }
-    return two;
 }
 
 /* There must be more than one group of candidates. */
@@ -538,29 +624,31 @@ void cs_hamming_sliced_scalar(const cs_hamming_search *search, const cs_sliced_s
         fill_tile(space->tiles + t * tile_size, search->candidates + t * length * TILE,
                   CS_MIN(TILE, search->candidate_count - t * TILE), length);
 
+    vu16 distances[ABREAST][CS_SLICED_DEPTH];
+    memset(distances, 0, sizeof distances);
     for (int32_t start = 0; start < search->query_count; start += CS_SLICED_BATCH) {
         const ptrdiff_t batch = CS_MIN(CS_SLICED_BATCH, search->query_count - start);
         int32_t rounds[CS_SLICED_BATCH];
-        for (ptrdiff_t q = 0; q < batch; q++)
-            rounds[q] = cs_list_planes(search->queries + (start + q) * length, search->length,
+        for (ptrdiff_t q = 0; q < batch; q++) {
+            const uint8_t *query = search->queries + (start + q) * length;
+            rounds[q] = cs_list_planes(query, search->length, count_zeros(query, length),
                                        U16_LANES / STEP, space->lists + q * space->list_size);
-        for (int32_t t = 0; t < tiles; t++)
-            for (ptrdiff_t q = 0; q < batch; q++) {
-                uint16_t *tile = space->tiles + t * tile_size;
-                const uint16_t *list = space->lists + q * space->list_size;
-                const ptrdiff_t place = q * groups + t * U16_LANES;
-                uint16_t *improved = found.mutual ? space->improved + place : NULL;
-                u16_store(space->least + place,
-                          depth == 9 ? measure_9(tile, list, rounds[q], improved) :
-                          depth == 10 ? measure_10(tile, list, rounds[q], improved) :
-                          measure_12(tile, list, rounds[q], improved));
-            }
-        for (int32_t q = 0; q < batch; q++) {
-            const ptrdiff_t row = (ptrdiff_t)q * groups;
-            found.nearest[start + q] = nearest_two(search, start + q, space->least + row, groups);
-            const uint32_t j = (uint32_t)found.nearest[start + q].first;
-            if (found.mutual) found.mutual[start + q] = space->improved[row + j / GROUP] >> j % GROUP & 1;
         }
+        for (int32_t t = 0; t < tiles; t++) {
+            uint16_t *tile = space->tiles + t * tile_size;
+            for (ptrdiff_t first = 0; first < batch; first += ABREAST) {
+                const ptrdiff_t place = first * groups + t * U16_LANES;
+                for (ptrdiff_t q = 0; q < CS_MIN(ABREAST, batch - first); q++) {
+                    const uint16_t *list = space->lists + (first + q) * space->list_size;
+                    uint16_t *improved = found.mutual ? space->improved + place + q * groups : NULL;
+                    if (depth == 9) measure_9(tile, list, rounds[first + q], distances[q], improved);
+                    if (depth == 10) measure_10(tile, list, rounds[first + q], distances[q], improved);
+                    if (depth == 12) measure_12(tile, list, rounds[first + q], distances[q], improved);
+                }
+                narrow(tile, distances, depth, space->least + place, space->tied + place, groups);
+            }
+        }
+        finish_batch(search, space, start, batch, groups, found);
     }
 
     /* A query that set its candidate's record is the nearest, unless a later one broke it. */
