@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornersmith.generated._native import ffi, lib
-from cornersmith.runtime.geometry.points import c_correspondences, positive, whole
+from cornersmith.runtime.arguments import whole_number
+from cornersmith.runtime.geometry.points import c_correspondences, positive
 from cornersmith.runtime.native import backend_code, workspace
 
 _MATCHES = ffi.typeof("cs_correspondences *")
@@ -61,9 +62,9 @@ def find_homography(
     options = (
         positive(threshold, "threshold"),
         confidence,
-        whole(max_iterations, "max_iterations", 1, 2**31 - 1),
+        whole_number("max_iterations", max_iterations, 1, 2**31 - 1),
         bool(allow_mirror),
-        whole(seed, "seed", 0, 2**64 - 1),
+        whole_number("seed", seed, 0, 2**64 - 1),
     )
     count = matches[2]
     matrix, inliers = np.empty((3, 3)), np.empty(count, np.bool_)

@@ -226,7 +226,7 @@ def test_takes_points_however_they_are_stored(convert):
         ({"threshold": "3"}, TypeError, "threshold must be a number"),
         ({"confidence": 1}, ValueError, "confidence must be below 1"),
         ({"max_iterations": 0}, ValueError, "max_iterations must be from 1"),
-        ({"seed": 0.5}, TypeError, "seed must be an integer"),
+        ({"seed": 0.5}, TypeError, "seed must be a whole number"),
         ({"backend": "gpu"}, ValueError, "'gpu' is not usable"),
     ],
 )
