@@ -16,6 +16,8 @@ extern "C" {
 #include "hamming.h"
 #include "homography.h"
 #include "patterns.h"
+#include "pose.h"
+#include "spacing.h"
 
 #ifdef __cplusplus
 }

@@ -63,11 +63,7 @@ size_t cs_select_corners(const cs_image *image, cs_point *points, int32_t *score
     const int bits = image->bits;
     if (count <= quota) return count;
 
-    /* A hash of the position ranks equal scores, which raster order would bunch at the top. */
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t hash = (uint32_t)points[i].x * 0x9e3779b1u + (uint32_t)points[i].y * 0xc13fa9a9u;
-        keys[i] = keys[i] << (32 - bits) | hash >> bits;
-    }
+    for (size_t i = 0; i < count; i++) keys[i] = cs_corner_key(points[i], scores[i], bits);
     count = spread_workspace
         ? cs_keep_spread(points, keys, count, quota, image->width, image->height, spread_workspace)
         : cs_keep_best(points, keys, count, quota);

@@ -22,6 +22,13 @@
 #define CS_ROWS_AHEAD 6
 #define CS_PREFETCH(p, offset) __builtin_prefetch((const void *)((uintptr_t)(p) + (size_t)(offset) * sizeof *(p)))
 
+/* A hash of the position ranks equal scores, which raster order would bunch at the top. */
+static inline uint32_t cs_corner_key(cs_point at, int32_t score, int bits)
+{
+    const uint32_t hash = (uint32_t)at.x * 0x9e3779b1u + (uint32_t)at.y * 0xc13fa9a9u;
+    return (uint32_t)score << (32 - bits) | hash >> bits;
+}
+
 /* The latest rows of a plane as large as the image. */
 typedef struct {
     void *origin;

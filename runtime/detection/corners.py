@@ -1,9 +1,14 @@
 """The result of a detection."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cornersmith.runtime.keypoints import to_keypoints
+
+_RING_DIAMETER = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +30,7 @@ class Corners:
     def points(self) -> NDArray[np.float32]:
         """The positions as (N, 2) float32, which OpenCV's trackers need."""
         return self.xy.astype(np.float32)
+
+    def to_keypoints(self) -> list[Any]:
+        """Return `cv2.KeyPoint`s like those of OpenCV's FAST: size 7, and the score as response."""
+        return to_keypoints(self.xy, size=_RING_DIAMETER, response=self.score)

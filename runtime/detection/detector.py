@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.arguments import as_mask, whole_number
 from cornersmith.runtime.detection.corners import Corners
 from cornersmith.runtime.detection.scan import scan, select
+from cornersmith.runtime.detection.spacing import Spacing, spacing_for
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 from cornersmith.runtime.native import backend_code, c_image
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 _ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
@@ -26,6 +30,20 @@ def _in_image_units(threshold: int, pixels: Pixels) -> int:
     if pixels.itemsize == 1 or pixels.size == 0:
         return threshold
     return threshold * (int(pixels.max()) - int(pixels.min())) // 255
+
+
+def _fill(find_best: Callable[[int], Corners], spacing: Spacing, bits: int, quota: int) -> Corners:
+    """Thin ever more of the best corners until the quota is full.
+
+    A corner's fate depends only on better ones, so this equals thinning them all.
+    """
+    wanted = spacing.likely_needed(quota)
+    while True:
+        choices = find_best(wanted)
+        corners = spacing.thin(choices, bits, quota)
+        if len(corners) == quota or len(choices) < wanted:
+            return corners
+        wanted *= 8
 
 
 class Detector:
@@ -58,6 +76,8 @@ class Detector:
         spread: bool = False,
         backend: str = "auto",
         threads: int = 1,
+        min_distance: float | None = None,
+        avoid: ArrayLike | None = None,
     ) -> Corners:
         """Find the corners of a gray image. The options are those of `cornersmith.detect`."""
         pixels = as_pixels(image)
@@ -68,6 +88,7 @@ class Detector:
             threshold = whole_number("threshold", threshold, 0, (1 << view.bits) - 1)
         threads = whole_number("threads", threads, 1)
         code = backend_code(backend)
+        spacing = spacing_for(min_distance, avoid, pixels.shape)
         rules = (_TIES[ties] if nonmax else lib.CS_KEEP_ALL, ffi.NULL, 0)
         if mask is not None:
             mask_view, mask = c_image(as_mask(mask, pixels.shape))
@@ -81,13 +102,21 @@ class Detector:
                 raise ValueError("spread=True needs max_corners, the number of corners to spread")
             if threshold is None:
                 threshold = _in_image_units(_DEFAULT_THRESHOLD, pixels)
-            return find(threshold, None)
+            corners = find(threshold, None)
+            return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
 
         quota = whole_number("max_corners", max_corners, 0)
         if not spread:
+            if spacing:
+                return _fill(partial(find, threshold or 0), spacing, view.bits, quota)
             return find(threshold or 0, quota)
         floor = _in_image_units(_SPREAD_THRESHOLD, pixels) if threshold is None else threshold
         choices = find(floor, None)
+        if spacing:
+            corners = spacing.thin(choices, view.bits, quota, spread=True)
+            if threshold is None and len(corners) < quota:
+                return spacing.thin(find(0, None), view.bits, quota, spread=True)
+            return corners
         if threshold is None and len(choices) < _SPREAD_CHOICES * quota:
             choices = find(0, _SPREAD_CHOICES * quota)
         return select(choices, view, quota, spread=True)
@@ -109,6 +138,8 @@ def detect(
     spread: bool = False,
     backend: str = "auto",
     threads: int = 1,
+    min_distance: float | None = None,
+    avoid: ArrayLike | None = None,
 ) -> Corners:
     """Find the FAST corners of a gray image (Rosten and Drummond, 2006).
 
@@ -126,11 +157,14 @@ def detect(
         spread: Choose the `max_corners` so that they cover the image evenly.
         backend: One of `backends()`. All give the same result.
         threads: Share a large image between this many threads, with the same result.
+        min_distance: Take corners best first, passing over each that is closer than this to one
+            already taken or to a point of `avoid`. It applies before the quota. None means 10
+            pixels if `avoid` is given, and otherwise no limit.
+        avoid: (N, 2) or (N, 1, 2) points that are already tracked. Rows with NaN are ignored.
     """
     if n not in _ARC_LENGTHS:
         raise ValueError(
             f"n must be from 9 to 12, not {n!r}; train_tree and compile_tree serve 7 to 16"
         )
-    return _shipped(_ARC_LENGTHS[n]).detect(
-        image, threshold, nonmax, ties, mask, max_corners, spread, backend, threads
-    )
+    options = (threshold, nonmax, ties, mask, max_corners, spread, backend, threads)
+    return _shipped(_ARC_LENGTHS[n]).detect(image, *options, min_distance, avoid)

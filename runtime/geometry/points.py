@@ -25,11 +25,17 @@ def real_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
     return array if array.flags.aligned else array.copy()
 
 
-def c_points(xy: ArrayLike, name: str) -> Any:
-    """Return a `cs_vec2[]` for finite points of shape (N, 2), or (N, 1, 2) as OpenCV has them."""
+def point_array(xy: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return points of shape (N, 2), or (N, 1, 2) as OpenCV has them, as they lie in memory."""
     array = real_array(xy, name)
     if array.shape[1:] not in ((2,), (1, 2)) and array.shape != (0,):
         raise ValueError(f"{name} must have shape (N, 2) or (N, 1, 2), not {array.shape}")
+    return array
+
+
+def c_points(xy: ArrayLike, name: str) -> Any:
+    """Return a `cs_vec2[]` for finite points."""
+    array = point_array(xy, name)
     points = ffi.from_buffer(_POINTS, array)
     bad = lib.cs_first_unbounded(points, len(array), MAX_COORDINATE)
     if bad >= 0:
@@ -58,12 +64,3 @@ def positive(value: float, name: str) -> float:
     if not 0 < value < math.inf:
         raise ValueError(f"{name} must be positive and finite, not {value}")
     return float(value)
-
-
-def whole(value: int, name: str, low: int, high: int) -> int:
-    """Return an integer from `low` to `high` as an int."""
-    if not isinstance(value, (int, np.integer)) or isinstance(value, bool):
-        raise TypeError(f"{name} must be an integer, not {value!r}")
-    if not low <= int(value) <= high:
-        raise ValueError(f"{name} must be from {low} to {high}, not {value}")
-    return int(value)

@@ -1,0 +1,58 @@
+"""Keeps points apart from each other and from those already tracked."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cornersmith.generated._native import ffi, lib
+from cornersmith.runtime.detection.corners import Corners
+from cornersmith.runtime.geometry.points import point_array, positive
+from cornersmith.runtime.native import workspace
+
+DEFAULT_DISTANCE = 10.0
+_SPACING = ffi.typeof("cs_spacing *")
+_DOUBLES = ffi.typeof("double[]")
+_POINTS = ffi.typeof("cs_point[]")
+_SCORES = ffi.typeof("int32_t[]")
+
+
+class Spacing:
+    """A checked `cs_spacing *`, as `.rule`, with the memory that it points to."""
+
+    def __init__(self, distance: float, avoid: ArrayLike, shape: tuple[int, ...]) -> None:
+        points = point_array(avoid, "avoid")
+        if len(points) > lib.CS_SPACING_MAX_AVOID:
+            raise ValueError(f"avoid has {len(points)} points, past {lib.CS_SPACING_MAX_AVOID}")
+        self._avoid = ffi.from_buffer(_DOUBLES, points)
+        self.rule = ffi.new(_SPACING, (distance, self._avoid, len(points), shape[1], shape[0]))
+
+    def likely_needed(self, quota: int) -> int:
+        """Guess how many of the best corners it takes to keep `quota` of them."""
+        return int((quota + self.rule.avoid_count) * min(2 + self.rule.distance / 3, 16))
+
+    def thin(self, corners: Corners, bits: int, quota: int, *, spread: bool = False) -> Corners:
+        """Return at most `quota` corners of a `bits`-bit image. It overwrites `corners`."""
+        count = len(corners)
+        quota = min(quota, count)
+        kept = lib.cs_space_corners(
+            self.rule,
+            ffi.from_buffer(_POINTS, corners.xy),
+            ffi.from_buffer(_SCORES, corners.score),
+            bits,
+            count,
+            quota,
+            spread,
+            workspace(lib.cs_space_corners_workspace(self.rule, count, quota)),
+        )
+        return Corners(corners.xy[:kept].copy(), corners.score[:kept].copy())
+
+
+def spacing_for(
+    min_distance: float | None, avoid: ArrayLike | None, shape: tuple[int, ...]
+) -> Spacing | None:
+    """Check a user's options for an image of `shape`. Return None if they ask for nothing."""
+    if min_distance is None:
+        return None if avoid is None else Spacing(DEFAULT_DISTANCE, avoid, shape)
+    if np.isscalar(min_distance) and min_distance == 0:
+        return None
+    distance = positive(min_distance, "min_distance")
+    return Spacing(distance, () if avoid is None else avoid, shape)
