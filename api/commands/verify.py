@@ -15,7 +15,12 @@ def command(path: Path) -> None:
 
     tree = Tree.load(path)
     tree.verify()
-    click.echo(
-        f"{printable(str(path))} is exact: it equals the FAST-{tree.n} segment test on all "
-        f"{3**16:,} ring patterns ({tree.node_count} nodes, depth {tree.depth})."
-    )
+    if tree.n:
+        verdict = (
+            f"is exact: it equals the {tree.title} segment test on all {3**16:,} ring patterns"
+        )
+    else:
+        verdict = (
+            f"is well formed: it is {tree.title} and no segment test, so it defines its corners"
+        )
+    click.echo(f"{printable(str(path))} {verdict} ({tree.node_count} nodes, depth {tree.depth}).")

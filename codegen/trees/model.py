@@ -1,25 +1,28 @@
-"""A ternary decision tree for the segment test, and its file."""
+"""A ternary decision tree over the pixels around a centre, and its file."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from cornersmith.codegen.trees.nodes import (
+    MAX_DEPTH,
     Child,
     Leaf,
     Question,
     check_structure,
-    is_ring_position,
+    is_pixel,
     merged,
 )
-from cornersmith.codegen.trees.ring import RING, checked_arc_length
+from cornersmith.codegen.trees.offsets import Offset, checked_offsets, reach
+from cornersmith.codegen.trees.ring import RADIUS, RING, checked_arc_length
 from cornersmith.codegen.trees.verification import Counterexample, find_counterexample
 from cornersmith.runtime.io.atomic import StrPath, write_text
 from cornersmith.runtime.io.stored import load_json
 
 __all__ = ["Child", "Leaf", "Question", "Training", "Tree"]
 
-_KIND, _VERSION = "tree", 1
+_KIND, _RING_VERSION, _VERSION = "tree", 1, 2
 _MAX_BYTES = 8 << 20
 _CLAUSES = range(2, 9)
 _VERDICTS = {leaf.value: leaf for leaf in Leaf}
@@ -44,35 +47,67 @@ class Training:
         if not all(type(count) is int and 0 <= count < 1 << 64 for count in counts):
             raise ValueError("the training frames, pixels and threshold must be whole numbers")
         questions = self.questions_per_pixel
-        if type(questions) not in (int, float) or not 0 <= questions <= len(RING):
-            raise ValueError("the training questions_per_pixel must be a number from 0 to 16")
+        if type(questions) not in (int, float) or not 0 <= questions <= MAX_DEPTH:
+            raise ValueError(f"the training questions_per_pixel must be from 0 to {MAX_DEPTH}")
 
 
 @dataclass(frozen=True, repr=False)
 class Tree:
-    """Decides whether a pixel's ring holds `n` contiguous darker, or brighter, pixels.
+    """Decides whether a pixel is a corner by comparing it with the pixels at `offsets`.
 
     Node 0 is the root, and children follow their parents. Construction checks the structure and
     merges equal subtrees; `verify` checks the answers.
+
+    A tree with an `n` is a segment test: it looks for `n` contiguous darker, or brighter, pixels on
+    the ring. Any other comes from `Tree.over`.
 
     `screen` holds the vector kernels' early-out questions. Each clause is a set of ring positions
     that every arc touches, so a corner has a brighter pixel in every clause, or a darker one.
     """
 
-    n: int
+    n: int | None
     nodes: tuple[Question, ...]
-    screen: tuple[tuple[int, ...], ...]
+    screen: tuple[tuple[int, ...], ...] = ()
     training: Training | None = None
+    offsets: tuple[Offset, ...] = RING
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "n", checked_arc_length(self.n))
-        check_structure(self.nodes)
+        object.__setattr__(self, "offsets", checked_offsets(self.offsets))
+        check_structure(self.nodes, len(self.offsets))
         object.__setattr__(self, "nodes", merged(self.nodes))
         object.__setattr__(self, "screen", tuple(map(tuple, self.screen)))
-        _check_screen(self.screen)
+        if self.n is not None:
+            object.__setattr__(self, "n", checked_arc_length(self.n))
+            if self.offsets != RING:
+                raise ValueError("a segment test asks about the ring: give no offsets, or no n")
+            _check_screen(self.screen, len(self.offsets))
+        elif self.screen:
+            raise ValueError("only a segment test has a screen")
+
+    @classmethod
+    def over(
+        cls, offsets: Iterable[Offset], nodes: Iterable[Question], training: Training | None = None
+    ) -> "Tree":
+        """Return a tree whose questions index `offsets`, (dx, dy) pairs at most 7 pixels away."""
+        return cls(None, tuple(nodes), (), training, tuple(offsets))
 
     def __repr__(self) -> str:
-        return f"<Tree: FAST-{self.n}, {self.node_count} nodes, depth {self.depth}>"
+        return f"<Tree: {self.title}, {self.node_count} nodes, depth {self.depth}>"
+
+    @property
+    def title(self) -> str:
+        """What the tree is, as in "FAST-9" or "a detector of radius 4"."""
+        return f"FAST-{self.n}" if self.n else f"a detector of radius {self.radius}"
+
+    @property
+    def radius(self) -> int:
+        """How far the offsets reach along either axis."""
+        return reach(self.offsets)
+
+    @property
+    def border(self) -> int:
+        """The margin of an image that has no corners. Ties are broken on the ring, so 3 or more."""
+        return max(self.radius, RADIUS)
 
     @property
     def node_count(self) -> int:
@@ -89,23 +124,28 @@ class Tree:
 
     def counterexample(self) -> Counterexample | None:
         """Return a ring pattern that the tree or its screen gets wrong, or None if it is exact."""
-        return find_counterexample(self.n, self.nodes, self.screen)
+        return find_counterexample(self.n, self.nodes, self.screen) if self.n else None
 
     def verify(self) -> bool:
-        """Return True if exact on all 3^16 patterns; else raise ValueError with one that fails."""
+        """Return True if the tree is what it claims; else raise ValueError with a failing pattern.
+
+        A segment test must be exact on all 3^16 patterns. Any other tree is its own definition.
+        """
         if wrong := self.counterexample():
             raise ValueError(f"not an exact FAST-{self.n} tree: {wrong}")
         return True
 
     def save(self, path: StrPath) -> None:
         """Write the tree as JSON, a node to a line."""
-        head = {
+        head: dict[str, object] = {
             "format": f"cornersmith-{_KIND}",
-            "version": _VERSION,
+            "version": _RING_VERSION if self.n else _VERSION,
             "n": self.n,
             "training": self.training and asdict(self.training),
             "screen": self.screen,
         }
+        if not self.n:
+            head |= {"offsets": self.offsets}
         lines = "".join(f' "{name}": {json.dumps(value)},\n' for name, value in head.items())
         nodes = ",\n".join(
             f"  {json.dumps(vars(node), default=lambda leaf: leaf.value)}" for node in self.nodes
@@ -115,22 +155,31 @@ class Tree:
     @classmethod
     def load(cls, path: StrPath) -> "Tree":
         """Read a tree that `save` wrote. This checks its structure, and `verify` its answers."""
-        document = load_json(path, _KIND, _VERSION, _MAX_BYTES)
+        document = load_json(path, _KIND, _VERSION, _MAX_BYTES, oldest=_RING_VERSION)
         try:
-            n, nodes, screen, training = _values(document, cls, "the file")
+            n, nodes, screen, training = _values(document, _RING_FIELDS, "the file")
+            (offsets,) = _values(
+                {"offsets": list(RING)} | document if n else document, ["offsets"], "the file"
+            )
             return cls(
                 n,
                 tuple(_question(index, node) for index, node in enumerate(_list(nodes, "nodes"))),
                 tuple(_list(clause, "a clause") for clause in _list(screen, "screen")),
-                None if training is None else Training(*_values(training, Training, "training")),
+                None
+                if training is None
+                else Training(*_values(training, _TRAINING_FIELDS, "training")),
+                _list(offsets, "offsets"),
             )
         except ValueError as error:
             raise ValueError(f"{path} is a damaged tree: {error}") from None
 
 
-def _values(record: object, kind: type, name: str) -> list[Any]:
-    """Return a JSON object's values for the fields of a dataclass."""
-    keys = [field.name for field in fields(kind)]
+_RING_FIELDS = ("n", "nodes", "screen", "training")
+_TRAINING_FIELDS = [field.name for field in fields(Training)]
+_QUESTION_FIELDS = [field.name for field in fields(Question)]
+
+
+def _values(record: object, keys: Sequence[str], name: str) -> list[Any]:
     if not isinstance(record, dict):
         raise ValueError(f"{name} must be an object with {', '.join(keys)}")
     if missing := [key for key in keys if key not in record]:
@@ -145,14 +194,17 @@ def _list(value: object, name: str) -> tuple[Any, ...]:
 
 
 def _question(index: int, record: object) -> Question:
-    pixel, *children = _values(record, Question, f"node {index}")
+    pixel, *children = _values(record, _QUESTION_FIELDS, f"node {index}")
     children = [_VERDICTS.get(each, each) if isinstance(each, str) else each for each in children]
     return Question(pixel, *children)
 
 
-def _check_screen(screen: tuple[tuple[int, ...], ...]) -> None:
+def _check_screen(screen: tuple[tuple[int, ...], ...], pixel_count: int) -> None:
     if len(screen) not in _CLAUSES:
         raise ValueError(f"a screen has {_CLAUSES[0]} to {_CLAUSES[-1]} clauses, not {len(screen)}")
     for index, clause in enumerate(screen):
-        if not clause or not all(map(is_ring_position, clause)) or len(set(clause)) < len(clause):
-            raise ValueError(f"clause {index} of the screen must list distinct pixels from 0 to 15")
+        are_pixels = all(is_pixel(pixel, pixel_count) for pixel in clause)
+        if not clause or not are_pixels or len(set(clause)) < len(clause):
+            raise ValueError(
+                f"clause {index} of the screen must list distinct pixels, 0 to {pixel_count - 1}"
+            )

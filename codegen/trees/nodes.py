@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from cornersmith.codegen.trees.ring import RING
-
 MAX_NODES = 20_000
+MAX_DEPTH = 64
 
 
 class Leaf(Enum):
@@ -21,7 +20,10 @@ Child = Leaf | int
 
 @dataclass(frozen=True)
 class Question:
-    """Compares one ring pixel with the centre. A child is a verdict or the index of a node."""
+    """Compares one pixel with the centre.
+
+    `pixel` is an index into the tree's offsets. A child is a verdict or the index of a node.
+    """
 
     pixel: int
     darker: Child
@@ -33,18 +35,22 @@ class Question:
         return self.darker, self.similar, self.brighter
 
 
-def is_ring_position(value: object) -> bool:
-    return type(value) is int and 0 <= value < len(RING)
+def is_pixel(value: object, pixel_count: int) -> bool:
+    return type(value) is int and 0 <= value < pixel_count
 
 
-def check_structure(nodes: Sequence[Question]) -> None:
+def check_structure(nodes: Sequence[Question], pixel_count: int) -> None:
     """Raise unless children follow their parents and no path asks about a pixel twice."""
     if not 1 <= len(nodes) <= MAX_NODES:
         raise ValueError(f"a tree has 1 to {MAX_NODES} nodes, not {len(nodes)}")
-    asked = [0] * len(nodes)
+    asked, depths = [0] * len(nodes), [1] * len(nodes)
     for index, node in enumerate(nodes):
-        if not is_ring_position(node.pixel):
-            raise ValueError(f"node {index} asks about pixel {node.pixel!r:.40}, not 0 to 15")
+        if not is_pixel(node.pixel, pixel_count):
+            raise ValueError(
+                f"node {index} asks about pixel {node.pixel!r:.40}, not 0 to {pixel_count - 1}"
+            )
+        if depths[index] > MAX_DEPTH:
+            raise ValueError(f"node {index} lies deeper than the limit of {MAX_DEPTH} questions")
         if asked[index] >> node.pixel & 1:
             raise ValueError(f"node {index} asks about pixel {node.pixel} a second time on a path")
         for child in node.children:
@@ -58,6 +64,7 @@ def check_structure(nodes: Sequence[Question]) -> None:
                     "children must follow their parents, so that there is no cycle"
                 )
             asked[child] |= asked[index] | 1 << node.pixel
+            depths[child] = max(depths[child], depths[index] + 1)
 
 
 def merged(nodes: Sequence[Question]) -> tuple[Question, ...]:

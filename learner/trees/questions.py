@@ -1,8 +1,9 @@
-"""Measures a tree's cost: the ring pixels that it reads to classify a pixel."""
+"""Measures a tree's cost: the pixels that it reads to classify a pixel."""
 
 import numpy as np
 
 from cornersmith.codegen.trees.model import Leaf, Tree
+from cornersmith.codegen.trees.walking import walk
 from cornersmith.learner.trees.patterns import BRIGHTER, DARKER, PatternCounts, Tally, masks
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
@@ -18,13 +19,16 @@ def threshold_for(threshold: int | None, pixels: Pixels) -> int:
 
 
 def questions_per_pixel(tree: Tree, image: ImageLike, threshold: int | None = None) -> float:
-    """Return the mean number of ring pixels that `tree` reads, over pixels with a whole ring.
+    """Return the mean number of questions that `tree` asks, over the pixels inside its border.
 
-    `threshold` is as in `detect`. An image under 7×7 has no such pixel, and gives 0.
+    `threshold` is as in `detect`. An image with no such pixel gives 0.
     """
     if not isinstance(tree, Tree):
         raise TypeError(f"tree must be a Tree, not {type(tree).__name__}")
     pixels = as_pixels(image)
+    if tree.n is None:
+        walked = walk(tree, pixels, threshold_for(threshold, pixels))
+        return int(walked.visits.sum()) / max(1, int(walked.visits[0]))
     tally = Tally()
     tally.add(pixels, threshold_for(threshold, pixels))
     return mean_questions(tree, tally.counts())

@@ -21,8 +21,13 @@ def save_json(path: StrPath, kind: str, version: int, fields: Mapping[str, objec
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def load_json(path: StrPath, kind: str, version: int, max_bytes: int = MAX_BYTES) -> dict[str, Any]:
-    """Return the fields that `save_json` was given. The caller validates their values."""
+def load_json(
+    path: StrPath, kind: str, version: int, max_bytes: int = MAX_BYTES, *, oldest: int | None = None
+) -> dict[str, Any]:
+    """Return the fields that `save_json` was given. The caller validates their values.
+
+    Versions back to `oldest` are accepted too.
+    """
     with Path(path).open("rb") as file:
         content = file.read(max_bytes + 1)
     if len(content) > max_bytes:
@@ -37,10 +42,12 @@ def load_json(path: StrPath, kind: str, version: int, max_bytes: int = MAX_BYTES
         raise ValueError(f"{path} is not a {kind} file: it is not JSON text") from None
     except ValueError as error:
         raise ValueError(f"{path} is truncated, damaged or not a {kind} file: {error}") from None
-    return check_header(document, path, kind, version)
+    return check_header(document, path, kind, version, oldest)
 
 
-def check_header(document: object, path: StrPath, kind: str, version: int) -> dict[str, Any]:
+def check_header(
+    document: object, path: StrPath, kind: str, version: int, oldest: int | None = None
+) -> dict[str, Any]:
     """Check a parsed document's format and version, and return its other fields."""
     fields = dict(document) if isinstance(document, dict) else {}
     found, found_version = fields.pop("format", None), fields.pop("version", None)
@@ -48,7 +55,7 @@ def check_header(document: object, path: StrPath, kind: str, version: int) -> di
         ours = isinstance(found, str) and found.startswith(_PREFIX)
         detail = f": its format is {found[:40]!r}" if ours else ""
         raise ValueError(f"{path} is not a Cornersmith {kind} file{detail}")
-    if type(found_version) is not int or found_version < version:
+    if type(found_version) is not int or found_version < (oldest or version):
         raise ValueError(f"{path} has no valid format version: expected {version}")
     if found_version > version:
         raise ValueError(
