@@ -1,0 +1,1 @@
+"""Oriented features and their binary descriptors."""
