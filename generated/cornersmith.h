@@ -15,6 +15,7 @@ extern "C" {
 #include "select.h"
 #include "hamming.h"
 #include "homography.h"
+#include "imaging.h"
 #include "patterns.h"
 #include "pose.h"
 #include "spacing.h"
