@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageFile, ImageSequence
 
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels, check_size, to_gray
+from cornersmith.runtime.io.pillow_limit import raised_limit
 
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "JPEG2000")
 _DAMAGE = (OSError, SyntaxError, EOFError, IndexError, TypeError, ValueError, struct.error)
@@ -45,7 +46,7 @@ def read_pages(path: StrPath) -> Iterator[tuple[Pixels, float]]:
         # An MPO is a camera's JPEG, whose further pictures are previews, depth or gain maps.
         pages = iter([picture]) if picture.format == "MPO" else ImageSequence.Iterator(picture)
         while True:
-            with _naming_damage(path):
+            with _decoding(path):
                 page = next(pages, None)
             if page is None:
                 return
@@ -115,11 +116,12 @@ def _is_preview(page: Image.Image) -> bool:
 
 
 @contextmanager
-def _naming_damage(path: StrPath) -> Iterator[None]:
+def _decoding(path: StrPath) -> Iterator[None]:
     try:
-        yield
+        with raised_limit():
+            yield
     except Image.DecompressionBombError as error:
-        raise ValueError(f"{path} is too large for its format's reader: {error}") from error
+        raise ValueError(f"{path} is too large: {error}") from error
     except _DAMAGE as error:
         raise ValueError(f"{path} is truncated or damaged: {error}") from error
 
@@ -131,7 +133,7 @@ def _opened(path: StrPath) -> Iterator[ImageFile.ImageFile]:
 
 
 def _identified(file: BinaryIO, path: StrPath) -> ImageFile.ImageFile:
-    """Do as `Image.open` does, without its pixel limit, which only a global setting can raise."""
+    """Do as `Image.open` does, but tell a damaged picture from a file of another kind."""
     prefix = file.read(16)
     if not prefix:
         raise ValueError(f"{path} is empty")
@@ -139,7 +141,7 @@ def _identified(file: BinaryIO, path: StrPath) -> ImageFile.ImageFile:
         register()
         for factory, accepts in (Image.OPEN[name] for name in _FORMATS if name in Image.OPEN):
             if accepts and accepts(prefix) is True:
-                with _naming_damage(path):
+                with _decoding(path):
                     file.seek(0)
                     return factory(file, "")
     raise NotAPictureError(f"{path} is not a picture in a known format ({', '.join(_FORMATS)})")
@@ -148,9 +150,9 @@ def _identified(file: BinaryIO, path: StrPath) -> ImageFile.ImageFile:
 def _upright(picture: Image.Image, path: StrPath) -> Image.Image:
     """Decode a picture and apply its EXIF orientation."""
     check_size(*picture.size, str(path))
-    with _naming_damage(path):
+    with _decoding(path):
         if picture.format == "TIFF":
-            _prepare_tiff(picture, Path(path).stat().st_size)
+            _check_tiff_length(picture, Path(path).stat().st_size)
         picture.draft("L", None)  # a JPEG gives its stored luma, as in OpenCV, and skips colour
         picture.load()
     turn = None
@@ -159,12 +161,9 @@ def _upright(picture: Image.Image, path: StrPath) -> Image.Image:
     return picture if turn is None else picture.transpose(turn)
 
 
-def _prepare_tiff(page: Image.Image, file_size: int) -> None:
+def _check_tiff_length(page: Image.Image, file_size: int) -> None:
     tags, tag = page.getexif(), ExifTags.Base
     starts = tags.get(tag.StripOffsets, tags.get(tag.TileOffsets, 0))
     lengths = tags.get(tag.StripByteCounts, tags.get(tag.TileByteCounts, 0))
     if page.info.get("compression") != "raw" and np.add(starts, lengths).max() > file_size:
         raise EOFError("its pixels run past its end")  # libtiff would also write to stderr
-    if page.tell() == 0:
-        # Pillow applies its pixel limit again when it allocates a TIFF, so allocate for it.
-        page.im = Image.new(page.mode, (tags[tag.ImageWidth], tags[tag.ImageLength]), None).im

@@ -26,7 +26,7 @@ _BT601 = (2, 5, 6)  # AVCOL_SPC_UNSPECIFIED, which is read as BT.601, BT470BG an
 def decode(path: Path) -> Iterator[tuple[Pixels, float, float | None]]:
     """Yield each frame with its seconds since the first, and the clip's frames per second."""
     with _opened(path) as (container, stream):
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         rate = _rate(stream)
         reformatter = VideoReformatter()
@@ -51,7 +51,7 @@ def count_frames(path: Path) -> int | None:
 def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     check_whole(path)
     try:
-        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="ignore")
+        container = av.open(f"file:{path}", container_options=_OPTIONS)
     except av.FFmpegError as error:
         raise ValueError(
             f"{path} is not a picture or video in a known format, or is truncated or damaged"

@@ -17,9 +17,9 @@ def write_clip(path, frames, *, codec="h264", pixels="yuv420p", rate=25, options
     """Encode gray frames. `options` are the container's, and `setup(stream)` may adjust it."""
     with path.open("wb") as file, av.open(file, "w", options=options) as container:
         stream = container.add_stream(codec, Fraction(rate))
-        stream.height, stream.width = frames[0].shape
-        stream.pix_fmt = pixels
-        stream.bit_rate = 4_000_000
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape
+        stream.codec_context.pix_fmt = pixels
+        stream.codec_context.bit_rate = 4_000_000
         if setup:
             setup(stream)
         for gray in frames:

@@ -34,7 +34,8 @@ class Video:
         image = _even(canvas.image)
         if self.stream is None:
             self.stream = self._start(image.size, rate or _STILLS_RATE)
-        if image.size != (size := (self.stream.width, self.stream.height)):
+        encoder = self.stream.codec_context
+        if image.size != (size := (encoder.width, encoder.height)):
             image = _fitted(image, size)
         frame = av.VideoFrame.from_ndarray(np.asarray(image), format="rgb24")
         frame = self._reformatter.reformat(
@@ -52,11 +53,12 @@ class Video:
         codec, options = ("vp9", _VP9) if self._container.format.name == "webm" else ("h264", _H264)
         stream = self._container.add_stream(codec, exact, dict(options))
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.colorspace = _BT601
-        stream.codec_context.color_range = ColorRange.MPEG
-        stream.thread_type = "AUTO"
+        encoder = stream.codec_context
+        encoder.width, encoder.height = size
+        encoder.pix_fmt = "yuv420p"
+        encoder.colorspace = _BT601
+        encoder.color_range = ColorRange.MPEG
+        encoder.thread_type = "AUTO"
         return stream
 
 

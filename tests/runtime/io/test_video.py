@@ -126,3 +126,13 @@ def test_sound_alone_is_refused(tmp_path):
         container.mux([*stream.encode(silence), *stream.encode()])
     with pytest.raises(ValueError, match="holds no video"):
         list(cs.read_frames(tmp_path / "a.mp4"))
+
+
+def test_a_title_in_another_encoding_does_not_stop_the_reading(tmp_path):
+    path = tmp_path / "clip.avi"
+    with av.open(path, "w") as container:
+        container.metadata["title"] = "caf?"
+        stream = container.add_stream("mpeg4", 25, width=64, height=48)
+        container.mux(stream.encode(av.VideoFrame(64, 48)) + stream.encode())
+    path.write_bytes(path.read_bytes().replace(b"caf?", "café".encode("latin-1")))
+    assert [frame.shape for frame in cs.read_frames(path)] == [(48, 64)]
