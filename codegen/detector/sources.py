@@ -18,7 +18,7 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
         "ring": RING,
         "pixel_types": PIXEL_TYPES,
         "choices": lay_out(tree),
-        "screen": schedule(weakest_clause(tree.screen[:2])),
+        "screen": schedule(weakest_clause(tree.screen)),
         "score": schedule(best_arc(len(RING), tree.n)),
     }
     return {f"{name}.c": render("detect/detector.c.j2", **context)} | {

@@ -7,29 +7,23 @@ from cornersmith.learner.trees.sample import Bitsets, Sample
 
 Clause = tuple[int, ...]
 
-_MIN_CLAUSES = 4
-_LOADS = 8  # clauses are added until they name this many pixels
-
 
 def learn_screen(n: int, sample: Sample) -> tuple[Clause, ...]:
-    """Choose clauses two at a time, each pair to let the fewest patterns through."""
+    """Choose the two clauses that let the fewest patterns through.
+
+    A third costs more loads in every block than it saves in the few that it rules out.
+    """
     bitsets = Bitsets(sample)
-    unused = {
+    passing = {
         clause: (_any(bitsets.darker, clause), _any(bitsets.brighter, clause))
         for clause in _shortest_clauses(n)
     }
 
     def survivors(pair: tuple[Clause, Clause]) -> int:
-        (dark, bright), (other_dark, other_bright) = map(unused.__getitem__, pair)
+        (dark, bright), (other_dark, other_bright) = map(passing.__getitem__, pair)
         return (dark & other_dark | bright & other_bright).bit_count()
 
-    screen: list[Clause] = []
-    while len(screen) < _MIN_CLAUSES or sum(map(len, screen)) < _LOADS:
-        for clause in min(combinations(unused, 2), key=survivors):
-            screen.append(clause)
-            dark, bright = unused.pop(clause)
-            unused.update({other: (d & dark, b & bright) for other, (d, b) in unused.items()})
-    return tuple(screen)
+    return min(combinations(passing, 2), key=survivors)
 
 
 def _shortest_clauses(n: int) -> list[Clause]:

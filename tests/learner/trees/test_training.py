@@ -72,7 +72,7 @@ def test_id3_takes_the_pixel_that_leaves_least_entropy():
         pixels.remove(best)
 
 
-def test_the_screen_opens_with_the_best_two_clauses():
+def test_the_screen_is_the_best_two_clauses():
     image = speckle(30, 300).repeat(4, axis=0)
     patterns = patterns_of(image, 20)
     letters, counts = np.array(list(map(list, patterns))), np.array(list(patterns.values()))
@@ -83,9 +83,7 @@ def test_the_screen_opens_with_the_best_two_clauses():
 
     screen = cs.train_tree(image).screen
     clauses = [(a, b) for a, b in combinations(range(16), 2) if b - a in (7, 8, 9)]
-    assert survivors(screen[:2]) <= 1.01 * min(map(survivors, combinations(clauses, 2)))
-    assert survivors(screen) < survivors(screen[:2])
-    assert len(screen) == 4
+    assert survivors(screen) <= 1.01 * min(map(survivors, combinations(clauses, 2)))
 
 
 def test_max_nodes_trades_questions_for_size(fast9):
