@@ -1,0 +1,124 @@
+"""Reading pictures and video beside OpenCV, and what `cornersmith detect` adds to decoding.
+
+Rivals take turns, and the median of the rounds counts. Every decoder may use all cores. The command
+runs in this process, so its figures leave out Python's start-up, which has its own table.
+"""
+
+import io
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+from skimage import data as photos
+
+import cornersmith as cs
+from benchmarks.timing import race, report
+from cornersmith.cli import main
+from cornersmith.runtime.io.drawing.canvas import Canvas
+from cornersmith.runtime.io.drawing.output import drawing_to
+from cornersmith.runtime.io.gray import as_pixels
+
+OUTPUTS = ("csv", "jsonl", "npz")
+
+
+def run(data: Path | None) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        _pictures(data, scratch)
+        _video(sorted((data / "video").iterdir()) if data else [_panning_clip(scratch)], scratch)
+        _start_up(scratch)
+
+
+def _pictures(data: Path | None, scratch: Path) -> None:
+    paths = [scratch / "astronaut.jpg", scratch / "astronaut.png"]
+    for path in paths:
+        Image.fromarray(photos.astronaut()).save(path)
+    if data:
+        paths += [data / "formats/camera_orientation_6.jpg", data / "photos/forest.png"]
+    rivals = {"ours": cs.read_image, "opencv": lambda path: cv2.imread(path, cv2.IMREAD_GRAYSCALE)}
+    rows = []
+    for path in paths:
+        seconds = race(rivals, [path] * 3)
+        rows.append([path.name, *(f"{each * 1e3:.2f}" for each in seconds.values())])
+    report("Reading a picture as gray, ms", ["File", "read_image", "cv2.imread"], rows)
+
+    colour = [np.roll(cv2.resize(photos.astronaut(), (640, 480)), i, 0) for i in range(8)]
+    rivals = {
+        "to_gray": lambda image: cs.to_gray(image, "bgr"),
+        "cv2.cvtColor": lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY),
+    }
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    seconds = race(rivals, colour) | race({"as_pixels": as_pixels}, [photos.camera()] * 1000)
+    cv2.setNumThreads(threads)
+    rows = [[name, f"{each * 1e6:.2f}"] for name, each in seconds.items()]
+    report(
+        "Arrays of 640x480, one thread (target for to_gray: half of OpenCV's time)",
+        ["Call", "µs"],
+        rows,
+    )
+
+
+def _video(sources: list[Path], scratch: Path) -> None:
+    rivals = {
+        "read": lambda source: deque(cs.read_frames(source), 0),
+        "opencv": _opencv_frames,
+        "summary": _detect,
+        **{
+            kind: lambda source, kind=kind: _detect(source, "-o", scratch / f"corners.{kind}")
+            for kind in OUTPUTS
+        },
+    }
+    rows = []
+    for source in sources:
+        frames = sum(1 for _ in cs.read_frames(source))
+        seconds = race(rivals, [source], rounds=3)
+        read, opencv = (seconds[name] / frames * 1e3 for name in ("read", "opencv"))
+        ratios = [f"{seconds[name] / seconds['read']:.2f}" for name in ("summary", *OUTPUTS)]
+        rows.append([source.name, f"{read:.2f}", f"{opencv:.2f}", *ratios])
+    report(
+        "Reading in ms a frame, and `detect` as a multiple of read_frames (target: 1.2 or less)",
+        ["Source", "read_frames", "OpenCV", "detect", *(f"-o {kind}" for kind in OUTPUTS)],
+        rows,
+    )
+
+
+def _start_up(scratch: Path) -> None:
+    commands = {
+        "import numpy": ["-c", "import numpy"],
+        "cornersmith detect": ["-m", "cornersmith", "detect", str(scratch / "astronaut.jpg")],
+    }
+    rivals = {
+        name: lambda _, words=words: subprocess.check_output([sys.executable, *words])
+        for name, words in commands.items()
+    }
+    rows = [[name, f"{each * 1e3:.0f}"] for name, each in race(rivals, [None]).items()]
+    report("A whole process", ["Command", "ms"], rows)
+
+
+def _detect(*arguments: object) -> None:
+    with redirect_stdout(io.StringIO()):
+        main(["detect", *map(str, arguments)], standalone_mode=False)
+
+
+def _opencv_frames(source: Path) -> None:
+    if source.is_dir():
+        deque((cv2.imread(path, cv2.IMREAD_GRAYSCALE) for path in source.iterdir()), 0)
+        return
+    capture = cv2.VideoCapture(source)
+    while (frame := capture.read()[1]) is not None:
+        cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+
+
+def _panning_clip(scratch: Path) -> Path:
+    photo = cv2.resize(photos.camera(), (1024, 1024))
+    with drawing_to(scratch / "panning.mp4") as drawing:
+        for step in range(150):
+            drawing.add(Canvas(photo[step : step + 480, 2 * step : 2 * step + 640]), 30)
+    return scratch / "panning.mp4"
