@@ -3,15 +3,16 @@ BIN := .venv/bin
 PY := $(BIN)/python
 INSTALLED := .venv/installed
 NATIVE := generated/_native.abi3.so
+CORES := $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all native trees pattern demo test lint bench clean
+.PHONY: all native trees pattern demo test test-avx512 lint bench clean
 
 # The generator decides which C files exist, so a second make compiles them. It leaves
 # unchanged files alone, so only what a changed tree or template affects is rebuilt.
 all: $(INSTALLED)
 	@$(PY) -m cornersmith.codegen generated
-	@$(MAKE) -j$(shell getconf _NPROCESSORS_ONLN) native
+	@$(MAKE) -j$(CORES) native
 
 # The install skips the C, which may be missing or broken until the generator has run.
 $(INSTALLED): pyproject.toml
@@ -64,6 +65,22 @@ demo: all
 
 test: all
 	$(PY) -m pytest $(TESTS)
+
+# Tests the AVX-512 back end on an AVX2 processor. It needs SIMDe's headers (libsimde-dev).
+EMULATE := -O1 -mavx2 -mbmi -mbmi2 -mpopcnt -Wno-psabi -isystem $(CURDIR)/tests/support/avx512
+EMULATED := build/obj/core.o $(filter %_avx512.o,$(OBJECTS))
+
+test-avx512: all
+	@$(MAKE) -j$(CORES) build/avx512/_native.abi3.so
+	CFLAGS="$(EMULATE)" $(PY) -m pytest -p support.avx512.plugin $(or $(TESTS),-k avx512)
+
+build/avx512/_native.abi3.so: $(filter-out $(EMULATED),$(OBJECTS)) build/obj/_native.o \
+		$(EMULATED:build/obj/%=build/avx512/%)
+	@$(CC) -shared $(LDFLAGS) $^ -lm -o $@
+
+build/avx512/%.o: generated/%.c build/obj/%.o $(wildcard tests/support/avx512/*.h)
+	@mkdir -p $(@D)
+	@$(COMPILE) $(EMULATE) '-D__builtin_cpu_supports(feature)=1'
 
 # mypy cannot follow the mapping of folders to import names, so it reads a tree of links.
 lint: $(INSTALLED)

@@ -1,0 +1,76 @@
+/* The intrinsics that the kernels use and SIMDe 0.7.4 lacks, lane by lane. */
+typedef union {
+    __m512i whole;
+    __m512 floats;
+    __m256i half;
+    __m128i quarter;
+    uint8_t u8[64];
+    uint16_t u16[32];
+    uint32_t u32[16];
+    uint64_t u64[8];
+    int8_t i8[64];
+    int16_t i16[32];
+    int32_t i32[16];
+    float f32[16];
+} lanes;
+
+#define EACH(count, statement) for (int i = 0; i < (count); i++) statement
+#define TYPE_OF(view) __typeof__(((lanes *)0)->view)
+
+/* Each defines a function whose lane i, or bit i, is an expression in the operands a and b. */
+#define UNARY(name, from, to, lane, count, value) \
+    static inline TYPE_OF(to) name(TYPE_OF(from) first) \
+    { \
+        const lanes a = {.from = first}; \
+        lanes out; \
+        EACH(count, out.lane[i] = (value)); \
+        return out.to; \
+    }
+#define BINARY(name, lane, count, value) \
+    static inline __m512i name(__m512i first, __m512i second) \
+    { \
+        const lanes a = {first}, b = {second}; \
+        lanes out; \
+        EACH(count, out.lane[i] = (value)); \
+        return out.whole; \
+    }
+#define COMPARE(name, count, value) \
+    static inline uint64_t name(__m512i first, __m512i second) \
+    { \
+        const lanes a = {first}, b = {second}; \
+        uint64_t mask = 0; \
+        EACH(count, mask |= (uint64_t)(value) << i); \
+        return mask; \
+    }
+
+#define _mm512_cmpeq_epi16_mask emulated_cmpeq_epi16_mask
+COMPARE(_mm512_cmpeq_epi16_mask, 32, a.u16[i] == b.u16[i])
+#define _mm512_cmpgt_epu16_mask emulated_cmpgt_epu16_mask
+COMPARE(_mm512_cmpgt_epu16_mask, 32, a.u16[i] > b.u16[i])
+#define _mm512_testn_epi16_mask emulated_testn_epi16_mask
+COMPARE(_mm512_testn_epi16_mask, 32, !(a.u16[i] & b.u16[i]))
+#define _mm512_cvtepu8_epi64 emulated_cvtepu8_epi64
+UNARY(_mm512_cvtepu8_epi64, quarter, whole, u64, 8, a.u8[i])
+
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+#undef _mm512_alignr_epi64
+#define _mm512_alignr_epi64 emulated_alignr_epi64
+static inline __m512i _mm512_alignr_epi64(__m512i high, __m512i low, int shift)
+{
+    const lanes both[2] = {{low}, {high}};
+    lanes out;
+    EACH(8, out.u64[i] = both[(i + shift % 8) / 8].u64[(i + shift) % 8]);
+    return out.whole;
+}
+
+#define _mm512_maskz_compress_epi8 emulated_maskz_compress_epi8
+static inline __m512i _mm512_maskz_compress_epi8(uint64_t mask, __m512i vector)
+{
+    const lanes a = {vector};
+    lanes out = {.u8 = {0}};
+    int count = 0;
+    EACH(64, if (mask >> i & 1) out.u8[count++] = a.u8[i]);
+    return out.whole;
+}
