@@ -1,0 +1,1 @@
+"""Learns detectors other than the segment test: from labels, or for repeatability."""
