@@ -103,7 +103,7 @@ def _pan() -> Iterator[Pixels]:
 def _encoded(path: Path, frames: Iterable[np.ndarray]) -> Path:
     with av.open(path, "w") as container:
         stream = container.add_stream("h264", 30, {"crf": "18", "preset": "ultrafast"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.codec_context.width, stream.codec_context.height = WIDTH, HEIGHT
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.astype(np.uint8), "gray")))
         container.mux(stream.encode())
