@@ -1,4 +1,4 @@
-"""The detectors that the FAST papers compare with. Each returns `count` points, best first."""
+"""The detectors that the FAST papers compare with. Given a `count`, they return the best first."""
 
 import math
 from itertools import product
@@ -40,15 +40,24 @@ def shi_tomasi(image: Pixels, count: int) -> Points:
 def dog(image: Pixels, count: int) -> Points:
     """The difference-of-Gaussians extrema of OpenCV's SIFT (Lowe, 2004), each place once."""
     cv2 = optional("cv2", "the DoG baseline")
-    # SIFT lists a place once for each of its orientations, and orients only those that it keeps.
-    sift = cv2.SIFT_create(2 * count, contrastThreshold=0.005, enable_precise_upscale=True)
+    sift = cv2.SIFT_create(contrastThreshold=0.005, enable_precise_upscale=True)
     found = sorted(sift.detect(eight_bit(image)), key=lambda point: (-point.response, point.pt))
     return np.array([*dict.fromkeys(point.pt for point in found)][:count]).reshape(-1, 2)
 
 
+def opencv_fast(image: Pixels, threshold: int) -> Any:
+    """The key points of OpenCV's FAST-9, with its suppression."""
+    cv2 = optional("cv2", "OpenCV's FAST")
+    return cv2.FastFeatureDetector_create(threshold).detect(eight_bit(image))
+
+
 def _peaks(response: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Mark the positive maxima among 3x3 pixels. Of equal neighbours, the first stays."""
     cv2 = optional("cv2", "this baseline")
-    peaks: NDArray[np.bool_] = (response > 0) & (response == cv2.dilate(response, None))
+    earlier = cv2.dilate(response, (np.arange(9).reshape(3, 3) < 4).view(np.uint8))
+    peaks: NDArray[np.bool_] = (response > earlier.clip(0)) & (
+        response == cv2.dilate(response, None)
+    )
     return peaks
 
 

@@ -120,7 +120,7 @@ class Noise(_Curves):
         self._panels(figure, self.sigmas, "sigma of the added noise, gray levels")
 
 
-def _epsilons(epsilons: Iterable[float]) -> tuple[float, ...]:
+def checked_epsilons(epsilons: Iterable[float]) -> tuple[float, ...]:
     checked = tuple(dict.fromkeys(positive(epsilon, "epsilon") for epsilon in epsilons))
     if not checked or max(checked) > 50:
         raise ValueError(f"give one or more epsilons of at most 50 px, not {checked}")
@@ -164,7 +164,7 @@ def repeatability(
         epsilons: A corner is repeated if one is found closer than this many pixels.
         progress: Is called with the number of sequences done.
     """
-    rivals, radii = contenders(detectors), _epsilons(epsilons)
+    rivals, radii = contenders(detectors), checked_epsilons(epsilons)
     most = whole_number("max_corners", max_corners, 1, MAX_CORNERS)
     counts = sorted({max(1, round(step * most)) for step in _STEPS})
 
@@ -190,7 +190,7 @@ def noise(
     `sigmas` are in 8-bit gray levels. All detectors see the same noise, which `seed` sets. The
     other arguments are those of `repeatability`.
     """
-    rivals, radii = contenders(detectors), _epsilons(epsilons)
+    rivals, radii = contenders(detectors), checked_epsilons(epsilons)
     count = whole_number("corners", corners, 1, MAX_CORNERS)
     steps = tuple(sorted({0.0 if each == 0 else positive(each, "sigma") for each in sigmas}))
     if not steps:

@@ -3,96 +3,83 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cornersmith.evaluation.baselines import BASELINES, RandomPoints
-from cornersmith.evaluation.warps import Points, in_view, size_of
+from cornersmith.evaluation.baselines import BASELINES, RandomPoints, opencv_fast
+from cornersmith.evaluation.results import ranked_points
+from cornersmith.evaluation.warps import Points
 from cornersmith.runtime.detection.detector import Detector
-from cornersmith.runtime.geometry.points import real_array
 from cornersmith.runtime.io.gray import Pixels
 
 DetectorLike = str | Detector | Callable[..., Any]
 Detectors = DetectorLike | Iterable[DetectorLike] | Mapping[str, DetectorLike]
+Counted = Callable[[Pixels, int], Any]
 SHIPPED = ("fast9", "fast10", "fast11", "fast12", "fast-er")
-NAMES = (*SHIPPED, *BASELINES, "random")
+NAMES = (*SHIPPED, "opencv-fast", *BASELINES, "random")
+_QUOTAS = ("max_corners", "max_features")
 
 
 @dataclass(frozen=True)
 class Contender:
-    """`run(image, count)` is the detector's own work. If `ranked`, one run serves lower counts."""
+    """A detector under test.
+
+    Attributes:
+        name: What tables call it.
+        run: `run(image, count)` is the detector's own work.
+        ranked: Whether the result for one count serves all lower ones.
+        at_threshold: `at_threshold(image, t)` finds the points that score t or more, if it can.
+    """
 
     name: str
-    run: Callable[[Pixels, int], Any]
+    run: Counted
     ranked: bool
+    at_threshold: Counted | None = None
 
     def find(self, image: Pixels, counts: Sequence[int]) -> list[Points]:
         """Return the best points for each count."""
         if self.ranked:
-            best = ranked_points(self.run(image, max(counts)), image, self.name)
+            best, _ = ranked_points(self.run(image, max(counts)), image, self.name)
             return [best[:count] for count in counts]
-        return [ranked_points(self.run(image, n), image, self.name)[:n] for n in counts]
+        return [ranked_points(self.run(image, n), image, self.name)[0][:n] for n in counts]
 
 
-def ranked_points(found: Any, image: Pixels, name: str) -> Points:
-    """Return a detector's result as (N, 2) positions, best first.
-
-    It may be an object with `xy` and perhaps `score`, OpenCV's key points, rows of x, y and score,
-    or rows of x and y that are in order already.
-    """
-    score = None
-    if hasattr(found, "xy"):
-        found, score = found.xy, getattr(found, "score", None)
-    elif isinstance(found, list | tuple) and found and hasattr(found[0], "pt"):
-        found = [(*point.pt, point.response) for point in found]
-    rows = real_array([] if found is None else found, f"the result of {name}")
-    if not rows.size:
-        return np.empty((0, 2))
-    if rows.shape[1:] not in ((2,), (3,), (1, 2)):
-        raise ValueError(f"{name} must return rows of x, y or x, y, score, not shape {rows.shape}")
-    rows = rows.reshape(len(rows), -1)
-    if rows.shape[1] == 3:
-        rows, score = rows[:, :2], rows[:, 2]
-    width, height = size_of(image)
-    if len(outside := rows[~in_view(rows + 1, (width + 2, height + 2))]):  # a pixel of slack
-        raise ValueError(
-            f"{name} returned ({outside[0, 0]:g}, {outside[0, 1]:g}), which is outside the "
-            f"{width}x{height} picture: points are (x, y), not (row, column)"
-        )
-    return rows if score is None else rows[np.argsort(-np.asarray(score, float), kind="stable")]
-
-
-def takes_count(function: Callable[..., Any]) -> bool:
-    """Tell whether a callable cannot do without a second argument."""
+def counted(function: Callable[..., Any]) -> Counted | None:
+    """Return a callable as `f(image, count)`, or None if it cannot be told a count."""
     try:
         signature = inspect.signature(function)
-    except ValueError:  # compiled functions may have none
-        return False
+    except ValueError:  # a compiled function may have none
+        return None
     try:
         signature.bind(None)
     except TypeError:
-        return True
-    return False
+        return function
+    if quota := next((name for name in _QUOTAS if name in signature.parameters), None):
+        return lambda image, count: function(image, **{quota: count})
+    return None
 
 
-def contender(name: str, detector: DetectorLike) -> Contender:
+def contender(name: str, detector: DetectorLike, backend: str = "auto") -> Contender:
     if isinstance(detector, str):
         if detector not in NAMES:
             raise ValueError(f"no detector is named {detector!r}; choose from {', '.join(NAMES)}")
+        if detector == "opencv-fast":
+            return Contender(name, lambda image, _: opencv_fast(image, 1), True, opencv_fast)
         if detector not in SHIPPED:
             return Contender(name, BASELINES.get(detector) or RandomPoints(), ranked=True)
         detector = Detector.named(detector)
     if isinstance(detector, Detector):
-        detect = detector.detect
-        return Contender(name, lambda image, n: detect(image, max_corners=n), ranked=False)
+        detect = partial(detector.detect, backend=backend)
+        return Contender(name, lambda image, n: detect(image, max_corners=n), False, detect)
     if not callable(detector):
         raise TypeError(
-            "a detector is a name, a callable or a Detector, as compile_tree makes of a tree, "
+            "a detector is a name, a callable or a Detector, which compile_tree makes of a tree, "
             f"not {type(detector).__name__}"
         )
-    if takes_count(detector):
-        return Contender(name, detector, ranked=detector in BASELINES.values())
+    if run := counted(detector):
+        return Contender(name, run, ranked=False)
     function = detector
     return Contender(name, lambda image, _: function(image), ranked=True)
 
@@ -106,9 +93,9 @@ def named(methods: Any) -> dict[str, Any]:
             name = method if isinstance(method, str) else getattr(method, "__name__", "detector")
             methods[f"{name} {len(methods) + 1}" if name in methods else name] = method
     if not methods:
-        raise ValueError("there is nothing to evaluate: name at least one detector")
+        raise ValueError("there is nothing to evaluate: name at least one method")
     return {str(name): method for name, method in methods.items()}
 
 
-def contenders(detectors: Detectors) -> list[Contender]:
-    return [contender(name, detector) for name, detector in named(detectors).items()]
+def contenders(detectors: Detectors, backend: str = "auto") -> list[Contender]:
+    return [contender(name, detector, backend) for name, detector in named(detectors).items()]

@@ -82,7 +82,7 @@ def _geometric(
     light, cover = _cut_out(rng, size)
     claimed = np.asarray(Image.fromarray(cover).filter(ImageFilter.MaxFilter(2 * _MARGIN + 1))) > 0
     scene = Layers(claimed, _cameras(rng, size, views), _cameras(rng, size, views), size)
-    images = []
+    images: list[Light] = []
     for front, back in zip(scene.front, scene.back, strict=True):
         # The backdrop is soft and faint, so that the strongest corners are the polygons'.
         behind = 64 + blurred(levels(_endless(texture, back, size)), 1) / 2

@@ -1,0 +1,134 @@
+"""Times detectors at equal numbers of corners."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornersmith.evaluation.detectors import Contender, Detectors, contenders
+from cornersmith.evaluation.reports import Report, label, text_table
+from cornersmith.evaluation.results import ranked_points, scored_points
+from cornersmith.runtime.arguments import whole_number
+from cornersmith.runtime.geometry.points import positive
+from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
+
+T = TypeVar("T")
+
+
+def race(
+    rivals: Mapping[str, Callable[[T], object]], inputs: Sequence[T], rounds: int = 7
+) -> dict[str, float]:
+    """Return each rival's seconds per input: the median over rounds in which they take turns.
+
+    Give eight inputs or more, or the branch predictor learns them and flatters branchy code.
+    """
+    seconds: dict[str, list[float]] = {name: [] for name in rivals}
+    for _ in range(1 + rounds):
+        for name, rival in rivals.items():
+            start = time.perf_counter()
+            for item in inputs:
+                rival(item)
+            seconds[name].append((time.perf_counter() - start) / len(inputs))
+    return {name: statistics.median(times[1:]) for name, times in seconds.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Speed(Report):
+    """Each detector's time and corners in the mean frame, of `frames` shown at `rate` a second."""
+
+    kind: ClassVar[str] = "speed"
+    detectors: tuple[str, ...]
+    milliseconds: NDArray[np.float64]
+    corners: NDArray[np.float64]
+    frames: int
+    megapixels: float
+    rate: float
+
+    def summary(self) -> dict[str, dict[str, Any]]:
+        rows = zip(self.detectors, self.milliseconds.tolist(), self.corners.tolist(), strict=True)
+        return {
+            name: {"milliseconds": ms, "share_of_frame": ms * self.rate / 1000, "corners": corners}
+            for name, ms, corners in rows
+        }
+
+    def table(self) -> str:
+        rows = sorted((tuple(figures.values()), name) for name, figures in self.summary().items())
+        return text_table(
+            f"Time for a frame of {self.megapixels:.2g} megapixels, over {self.frames} frames",
+            ["Detector", "ms", f"Share of a frame at {self.rate:.4g} Hz", "Corners"],
+            ([name, f"{ms:.3f}", f"{share:.1%}", f"{n:.0f}"] for (ms, share, n), name in rows),
+        )
+
+    def _draw(self, figure: Any) -> None:
+        order, axes = np.argsort(-self.milliseconds), figure.subplots()
+        names = [label(self.detectors[index]) for index in order]
+        bars = axes.barh(range(len(order)), self.milliseconds[order], tick_label=names, log=True)
+        axes.bar_label(bars, fmt="%.3g", padding=3)
+        axes.axvline(1000 / self.rate, color="gray", linestyle="--", label="the time of one frame")
+        axes.set(xlabel="ms a frame")
+        axes.legend()
+
+
+@contextmanager
+def _opencv_on_one_thread() -> Iterator[None]:
+    with ExitStack() as stack:
+        if cv2 := sys.modules.get("cv2"):  # any detector that needs it has run already
+            stack.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+        yield
+
+
+def _tuned(rival: Contender, frame: Pixels, count: int) -> Callable[[], Any]:
+    """Return the call to time. A threshold is chosen beforehand, as a video loop would know it."""
+    if rival.at_threshold:
+        _, scores = ranked_points(rival.run(frame, count), frame, rival.name)
+        threshold = 1 if scores is None else int(scores[:count][-1])
+        return partial(rival.at_threshold, frame, threshold)
+    return partial(rival.run, frame, count)
+
+
+def speed(
+    detectors: Detectors,
+    frames: Iterable[ImageLike],
+    *,
+    corners: int = 500,
+    rate: float = 30,
+    rounds: int = 5,
+    backend: str = "auto",
+) -> Speed:
+    """Time detectors on one thread, suppression included, at about so many `corners` a frame.
+
+    Args:
+        detectors: As for `repeatability`.
+        frames: Gray pictures, all held in memory. Give eight or more different ones.
+        corners: A tree, and OpenCV's FAST, run at the threshold that gives each frame this many.
+        rate: Frames a second, for the share of a frame's time.
+        rounds: The result is the median of this many passes, in which the detectors take turns.
+        backend: For trees, one of `backends()`.
+    """
+    rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
+    count, rate = whole_number("corners", corners, 1), positive(rate, "rate")
+    rounds = whole_number("rounds", rounds, 1)
+    if not images:
+        raise ValueError("there are no frames to time")
+    calls = {rival.name: [_tuned(rival, image, count) for image in images] for rival in rivals}
+
+    def run(name: str, index: int) -> Any:
+        return calls[name][index]()
+
+    found = [
+        [len(scored_points(run(name, i), image, name)[0]) for i, image in enumerate(images)]
+        for name in calls
+    ]
+    with _opencv_on_one_thread():
+        seconds = race({name: partial(run, name) for name in calls}, range(len(images)), rounds)
+    milliseconds = 1000 * np.array([*seconds.values()])
+    megapixels = statistics.mean(image.size for image in images) / 1e6
+    return Speed(tuple(calls), milliseconds, np.mean(found, axis=1), len(images), megapixels, rate)
