@@ -19,6 +19,7 @@ extern "C" {
 #include "patterns.h"
 #include "pose.h"
 #include "spacing.h"
+#include "subpixel.h"
 
 #ifdef __cplusplus
 }
