@@ -93,3 +93,13 @@ def run(data: Path | None) -> None:
     }
     rows = [(name, f"{time * 1e6:.0f}") for name, time in race(rivals, real).items()]
     report("Matching 2000×2000 ORB descriptors of 741×500 images", ("", "µs"), rows)
+
+    matcher = cv2.BFMatcher(cv2.NORM_L2)
+    rivals = {
+        "match, ratio test and mutual": lambda pair: cs.match(*pair),
+        "OpenCV's knnMatch": lambda pair: matcher.knnMatch(*pair, 2),
+    }
+    views = skimage.data.stereo_motorcycle()[:2]
+    sift = [cv2.SIFT_create(2000).detectAndCompute(view, None)[1] for view in views]
+    rows = [(name, f"{time * 1e6:.0f}") for name, time in race(rivals, [sift]).items()]
+    report("Matching 2000×2000 SIFT descriptors, with NumPy's BLAS threads", ("", "µs"), rows)

@@ -28,7 +28,11 @@ def descriptors(rng, count, length, bits=8):
 
 def distances(a, b, radius=None, predicted_xy=None, b_xy=None):
     """Return every distance, with two columns of missing candidates after them."""
-    table = np.bitwise_count(a[:, None] ^ b).sum(axis=2, dtype=int)
+    if a.dtype == np.uint8:
+        table = np.bitwise_count(a[:, None] ^ b).sum(axis=2, dtype=int)
+    else:
+        table = np.linalg.norm(a[:, None].astype(float) - b, axis=2).astype(np.float32)
+        table = table.astype(float)
     if radius is not None:
         table[((predicted_xy[:, None] - b_xy) ** 2).sum(axis=2) > radius * radius] = FAR
     return np.c_[table, np.full((len(a), 2), FAR)]
@@ -125,6 +129,36 @@ def test_mutual_matches_are_symmetric_under_ties(counts):
     assert sorted(forward.pairs.tolist()) == sorted(backward.pairs[:, ::-1].tolist())
 
 
+@given(
+    counts=st.tuples(st.integers(0, 50), st.integers(0, 50)),
+    length=st.sampled_from([1, 3, 128]),
+    levels=st.sampled_from([1, 2, 1000]),
+    offset=st.sampled_from([0, 3000]),  # which drowns the distances in the product's rounding
+    options=st.tuples(st.sampled_from([None, 0.9]), st.booleans(), st.sampled_from([None, 0, 1.5])),
+    radius=st.sampled_from([None, 5]),
+    seed=st.integers(0, 99),
+)
+def test_floats_agree_with_the_definition(counts, length, levels, offset, options, radius, seed):
+    rng = np.random.default_rng(seed)
+    a, b = (np.float32(offset + rng.integers(0, levels, (n, length)) / levels) for n in counts)
+    a_xy, b_xy = (rng.integers(0, 20, (count, 2)) for count in counts)
+    window = {"radius": radius, "predicted_xy": a_xy, "b_xy": b_xy} if radius else {}
+    check_nearest(a, b, "auto", **window)
+    check_match(a, b, "auto", *options, **window)
+
+
+def test_floats_agree_with_opencv_on_sift():
+    a, b = (
+        cv2.SIFT_create(1500).detectAndCompute(image, None)[1]
+        for image in skimage.data.stereo_motorcycle()[:2]
+    )
+    theirs = cv2.BFMatcher(cv2.NORM_L2, crossCheck=True).match(a, b)
+    ours = cs.match(a, b.astype(float), ratio=None)
+    assert sorted(ours.pairs.tolist()) == [[each.queryIdx, each.trainIdx] for each in theirs]
+    np.testing.assert_allclose(ours.distance, sorted(each.distance for each in theirs), 1e-6)
+    assert len(cs.match(a, None)) == len(cs.match(None, a)) == 0
+
+
 def test_agrees_with_opencv_on_its_descriptors():
     left, right, _ = skimage.data.stereo_motorcycle()
     a, b = (cv2.ORB_create(700).detectAndCompute(image, None)[1] for image in (left, right))
@@ -174,9 +208,10 @@ def test_threads_agree_and_matches_pickle():
     ("arguments", "kind", "message"),
     [
         ({"b": FOUR[:, :16]}, ValueError, "32 bytes but b has 16"),
-        ({"b": FOUR[0]}, ValueError, r"shape \(N, bytes\)"),
-        ({"b": FOUR[:, :0]}, ValueError, r"shape \(N, bytes\)"),
-        ({"a": np.float32(FOUR)}, TypeError, "SIFT"),
+        ({"b": FOUR[0]}, ValueError, r"shape \(N, length\)"),
+        ({"b": FOUR[:, :0]}, ValueError, r"shape \(N, length\)"),
+        ({"a": np.float32(FOUR)}, TypeError, "float32 descriptors but b has uint8"),
+        ({"a": FOUR * np.nan, "b": FOUR / 2}, ValueError, "a must be finite"),
         ({"a": FOUR > 9}, TypeError, "packbits"),
         ({"a": object()}, TypeError, "array of descriptors"),
         ({"ratio": 0}, ValueError, "ratio must be positive"),
