@@ -29,6 +29,16 @@ static void copy_out(const detection *job, size_t count, cs_point *points, int32
     memcpy(scores, job->scores, count * sizeof *scores);
 }
 
+int32_t cs_detector_border(const cs_detector *detector)
+{
+    return detector->border;
+}
+
+int cs_detector_is_monotone(const cs_detector *detector)
+{
+    return detector->is_monotone;
+}
+
 size_t cs_detect_workspace(int32_t width, int32_t bits)
 {
     detection job;

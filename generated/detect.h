@@ -14,6 +14,12 @@ const cs_detector *cs_fast10(void);
 const cs_detector *cs_fast11(void);
 const cs_detector *cs_fast12(void);
 
+/* The margin of an image in which a detector finds nothing: 3 to 7 pixels. */
+int32_t cs_detector_border(const cs_detector *detector);
+
+/* Whether a corner at one threshold is a corner at all lower ones. If not, 0 is a poor floor. */
+int cs_detector_is_monotone(const cs_detector *detector);
+
 typedef enum {
     CS_BREAK_TIES, /* 3x3 maxima; of neighbours that tie, the one with most contrast to its ring */
     CS_DROP_TIES,  /* strict 3x3 maxima, as in OpenCV */
@@ -30,8 +36,9 @@ typedef struct {
     int32_t skip_top, skip_bottom; /* rows left to other calls, which then add up to the whole */
 } cs_detect_options;
 
-/* Finds the corners in raster order. A score is the largest threshold at which its pixel is a
- * corner. Returns how many there are: if that exceeds `capacity`, only the first were written. */
+/* Finds the corners in raster order. A pixel is a corner at every threshold from the given one to
+ * its score, and not at the next. Returns how many there are: if that exceeds `capacity`, only the
+ * first were written. */
 size_t cs_detect_workspace(int32_t width, int32_t bits);
 size_t cs_detect(const cs_detector *detector, const cs_image *image,
                  const cs_detect_options *options, void *workspace, cs_point *points,

@@ -285,14 +285,14 @@ size_t cs_fast10_u8_neon(const cs_scan *scan, int32_t top, int32_t bottom, cs_po
     uint8_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t last = scan->image.width - CS_BORDER - U8_LANES;
+    const int32_t last = scan->image.width - 3 - U8_LANES;
     for (int32_t y = top; y < bottom; y++) {
         const uint8_t *row = pixels + y * stride;
-        for (const uint8_t *p = row + CS_BORDER; p < row + last; p += U8_LANES) {
-            CS_PREFETCH(p, CS_ROWS_AHEAD * stride);
+        for (const uint8_t *p = row + 3; p < row + last; p += U8_LANES) {
+            CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
             flags[count++] = (uint8_t)u8_any_greater(screen_u8(p, stride), threshold);
         }
-        CS_PREFETCH(row + last, CS_ROWS_AHEAD * stride);
+        CS_PREFETCH(row + last, (3 + CS_ROWS_AHEAD) * stride);
         flags[count++] = (uint8_t)u8_any_greater(screen_u8(row + last, stride), threshold);
     }
     count = u8_keep_flagged(blocks, scan->grid, flags, count, top);
@@ -464,14 +464,14 @@ size_t cs_fast10_u16_neon(const cs_scan *scan, int32_t top, int32_t bottom, cs_p
     uint8_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t last = scan->image.width - CS_BORDER - U16_LANES;
+    const int32_t last = scan->image.width - 3 - U16_LANES;
     for (int32_t y = top; y < bottom; y++) {
         const uint16_t *row = pixels + y * stride;
-        for (const uint16_t *p = row + CS_BORDER; p < row + last; p += U16_LANES) {
-            CS_PREFETCH(p, CS_ROWS_AHEAD * stride);
+        for (const uint16_t *p = row + 3; p < row + last; p += U16_LANES) {
+            CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
             flags[count++] = (uint8_t)u16_any_greater(screen_u16(p, stride), threshold);
         }
-        CS_PREFETCH(row + last, CS_ROWS_AHEAD * stride);
+        CS_PREFETCH(row + last, (3 + CS_ROWS_AHEAD) * stride);
         flags[count++] = (uint8_t)u16_any_greater(screen_u16(row + last, stride), threshold);
     }
     count = u8_keep_flagged(blocks, scan->grid, flags, count, top);

@@ -138,32 +138,33 @@ static inline int u16_any_greater(vu16 a, vu16 b)
     return u16_greater(a, b) != 0;
 }
 
-#define RING_0 (3 * stride)
-#define RING_1 (3 * stride + 1)
-#define RING_2 (2 * stride + 2)
-#define RING_3 (stride + 3)
-#define RING_4 (3)
-#define RING_5 (-stride + 3)
-#define RING_6 (-2 * stride + 2)
-#define RING_7 (-3 * stride + 1)
-#define RING_8 (-3 * stride)
-#define RING_9 (-3 * stride - 1)
-#define RING_10 (-2 * stride - 2)
-#define RING_11 (-stride - 3)
-#define RING_12 (-3)
-#define RING_13 (stride - 3)
-#define RING_14 (2 * stride - 2)
-#define RING_15 (3 * stride - 1)
+#define AT_0 (3 * stride)
+#define AT_1 (3 * stride + 1)
+#define AT_2 (2 * stride + 2)
+#define AT_3 (stride + 3)
+#define AT_4 (3)
+#define AT_5 (-stride + 3)
+#define AT_6 (-2 * stride + 2)
+#define AT_7 (-3 * stride + 1)
+#define AT_8 (-3 * stride)
+#define AT_9 (-3 * stride - 1)
+#define AT_10 (-2 * stride - 2)
+#define AT_11 (-stride - 3)
+#define AT_12 (-3)
+#define AT_13 (stride - 3)
+#define AT_14 (2 * stride - 2)
+#define AT_15 (3 * stride - 1)
 
 #define PIXEL(at) (bits == 8 ? ((const uint8_t *)centre)[at] : ((const uint16_t *)centre)[at])
-#define BRIGHTER(i) (PIXEL(RING_##i) > high)
-#define DARKER(i) (PIXEL(RING_##i) < low)
+#define BRIGHTER(i) (PIXEL(AT_##i) > high)
+#define DARKER(i) (PIXEL(AT_##i) < low)
 
 /* The learned tree: 290 questions. Every branch ends in a return or a goto. */
 static inline __attribute__((always_inline)) int is_corner(const void *centre, ptrdiff_t stride,
                                                            int32_t threshold, int bits)
 {
     const int32_t high = PIXEL(0) + threshold, low = PIXEL(0) - threshold;
+    (void)stride, (void)high, (void)low;
 
     if (BRIGHTER(4)) {
         if (BRIGHTER(1)) {
@@ -1169,9 +1170,9 @@ size_t cs_fast10_u8_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_
     uint8_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t end = scan->image.width - CS_BORDER;
+    const int32_t end = scan->image.width - 3;
     for (int32_t y = top; y < bottom; y++) {
-        for (int32_t x = CS_BORDER; x < end; x++) {
+        for (int32_t x = 3; x < end; x++) {
             if (is_corner(pixels + y * stride + x, stride, threshold, 8)) blocks[count++] = (cs_point){x, y};
         }
     }
@@ -1325,9 +1326,9 @@ size_t cs_fast10_u16_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs
     uint8_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t end = scan->image.width - CS_BORDER;
+    const int32_t end = scan->image.width - 3;
     for (int32_t y = top; y < bottom; y++) {
-        for (int32_t x = CS_BORDER; x < end; x++) {
+        for (int32_t x = 3; x < end; x++) {
             if (is_corner(pixels + y * stride + x, stride, threshold, 16)) blocks[count++] = (cs_point){x, y};
         }
     }

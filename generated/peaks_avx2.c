@@ -126,6 +126,7 @@ static void find_peaks_u8(cs_scan *scan, const cs_point *blocks, size_t count)
     const cs_rows strengths = scan->strengths;
     const cs_suppression suppression = scan->options.suppression;
     const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
+    const int32_t border = scan->detector->border;
     cs_list all = scan->peaks, tied = scan->ties;
 
     for (size_t first = 0; first < count; first += 64) {
@@ -138,7 +139,7 @@ static void find_peaks_u8(cs_scan *scan, const cs_point *blocks, size_t count)
             const int32_t x = at.x, y = at.y;
             const uint8_t *level = CS_ROW(uint8_t, strengths, y) + x;
             const vu8 own = u8_load(level);
-            const uint32_t overlap = (uint32_t)(CS_BORDER - x) % U8_LANES;
+            const uint32_t overlap = (uint32_t)(border - x) % U8_LANES;
             uint64_t lanes = u8_greater(own, threshold) >> overlap << overlap;
 
             if (suppression != CS_KEEP_ALL) {
@@ -179,6 +180,7 @@ static void find_peaks_u16(cs_scan *scan, const cs_point *blocks, size_t count)
     const cs_rows strengths = scan->strengths;
     const cs_suppression suppression = scan->options.suppression;
     const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
+    const int32_t border = scan->detector->border;
     cs_list all = scan->peaks, tied = scan->ties;
 
     for (size_t first = 0; first < count; first += 64) {
@@ -191,7 +193,7 @@ static void find_peaks_u16(cs_scan *scan, const cs_point *blocks, size_t count)
             const int32_t x = at.x, y = at.y;
             const uint16_t *level = CS_ROW(uint16_t, strengths, y) + x;
             const vu16 own = u16_load(level);
-            const uint32_t overlap = (uint32_t)(CS_BORDER - x) % U16_LANES;
+            const uint32_t overlap = (uint32_t)(border - x) % U16_LANES;
             uint64_t lanes = u16_greater(own, threshold) >> overlap << overlap;
 
             if (suppression != CS_KEEP_ALL) {

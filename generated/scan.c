@@ -23,9 +23,16 @@ static cs_rows take_rows(cs_arena *arena, uint32_t rows, size_t width, size_t si
 {
     const size_t pitch = (width * size + CS_LINE - 1) / CS_LINE * CS_LINE;
     char *memory = cs_arena_take(arena, CS_LINE + rows * pitch);
-    /* The first block of each row starts a cache line. */
-    const cs_rows taken = {memory ? memory + CS_LINE - CS_BORDER * size : NULL, pitch / size, rows - 1};
+    const cs_rows taken = {memory ? memory + CS_LINE : NULL, pitch / size, rows - 1};
     return taken;
+}
+
+/* Zeroes the rows, and shifts them so that the first block of each starts a cache line. */
+static void start_rows(cs_rows *rows, int32_t border, size_t size)
+{
+    char *line = (char *)rows->origin + -(uintptr_t)rows->origin % CS_LINE;
+    rows->origin = line - (size_t)border * size;
+    memset(rows->origin, 0, (rows->row_mask + 1) * rows->pitch * size);
 }
 
 void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits)
@@ -42,14 +49,16 @@ void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits
     scan->grid = cs_arena_take(arena, grid_capacity * sizeof(cs_point));
     scan->flags = cs_arena_take(arena, rows * (size_t)width + 64);
     scan->ties.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
+    scan->survivors = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
 }
 
 static void fill_grid(cs_scan *scan, int32_t lanes)
 {
-    const int32_t last = scan->image.width - CS_BORDER - lanes, rows = band_rows(scan);
+    const int32_t border = scan->detector->border;
+    const int32_t last = scan->image.width - border - lanes, rows = band_rows(scan);
     size_t count = 0;
     for (int32_t y = 0; y < rows; y++) {
-        for (int32_t x = CS_BORDER; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
+        for (int32_t x = border; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
     }
 }
 
@@ -57,15 +66,16 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
                    const cs_detect_options *options)
 {
     const int wide = image->bits == 16;
-    const int32_t inner_width = image->width - 2 * CS_BORDER;
-    const size_t bytes = (scan->strengths.row_mask + 1) * scan->strengths.pitch << wide;
+    const int32_t border = detector->border, inner_width = image->width - 2 * border;
     int backend = options->backend;
 
     scan->image = *image;
     scan->options = *options;
-    scan->first_wanted = CS_MAX(CS_BORDER, options->skip_top);
-    scan->end_wanted = image->height - CS_MAX(CS_BORDER, options->skip_bottom);
-    scan->next_row = CS_MAX(CS_BORDER, scan->first_wanted - CARRIED_ROWS);
+    scan->floor = options->threshold;
+    scan->detector = detector;
+    scan->first_wanted = CS_MAX(border, options->skip_top);
+    scan->end_wanted = image->height - CS_MAX(border, options->skip_bottom);
+    scan->next_row = CS_MAX(border, scan->first_wanted - CARRIED_ROWS);
     scan->blocks.count = scan->peaks.count = scan->ties.count = 0;
     scan->searched_blocks = scan->settled_ties = 0;
     if (inner_width < 1 || scan->first_wanted >= scan->end_wanted ||
@@ -81,8 +91,8 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
     scan->score = detector->score[wide][backend];
     scan->peak_kernel = peak_kernels[wide][backend];
     if (backend != CS_TREE) fill_grid(scan, scan->peak_kernel->lanes);
-    memset(scan->strengths.origin, 0, bytes);
-    memset(scan->contrasts.origin, 0, 2 * bytes);
+    start_rows(&scan->strengths, border, (size_t)1 << wide);
+    start_rows(&scan->contrasts, border, (size_t)2 << wide);
 }
 
 int cs_scan_done(const cs_scan *scan)
@@ -234,7 +244,7 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
     const int wide = scan->image.bits == 16;
     const int32_t top = scan->next_row;
     const int32_t bottom = CS_MIN(top + band_rows(scan), scan->end_wanted + CARRIED_ROWS);
-    const int32_t scored = CS_MIN(bottom, scan->image.height - CS_BORDER);
+    const int32_t scored = CS_MIN(bottom, scan->image.height - scan->detector->border);
     const size_t old_ties = scan->ties.count;
     size_t ready, spent, first, end, count;
 

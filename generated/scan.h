@@ -16,10 +16,8 @@
 #include "detect.h"
 #include "internal.h"
 
-#define CS_BORDER 3
-
-/* Rows are fetched this far below the centre. The address may lie outside the image. */
-#define CS_ROWS_AHEAD 6
+/* Rows are fetched this far below the last that is read. The address may lie outside the image. */
+#define CS_ROWS_AHEAD 3
 #define CS_PREFETCH(p, offset) __builtin_prefetch((const void *)((uintptr_t)(p) + (size_t)(offset) * sizeof *(p)))
 
 /* A hash of the position ranks equal scores, which raster order would bunch at the top. */
@@ -64,8 +62,18 @@ typedef struct cs_scan cs_scan;
  * how many. A corner's strength is its score + 1; any other pixel's is `threshold` or less. */
 typedef size_t cs_score_kernel(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks);
 
+/* A tree that has no network of min and max also has a table, with these ways to walk it. */
+
+/* Keeps the pixels that are corners, given in their strengths the exits that they have come to. */
+typedef size_t cs_finish_walks(const cs_scan *scan, const uint16_t *exit_states, cs_point *pixels, size_t count);
+/* Writes as each pixel's strength the first threshold, from the scan's floor up, that it fails. */
+typedef void cs_score_runs(const cs_scan *scan, const cs_point *pixels, size_t count);
+/* Tells whether one pixel, which has come to a state, is a corner. */
+typedef int cs_resume_walk(const void *centre, ptrdiff_t stride, int32_t threshold, int bits, unsigned state);
+
 /* The kernels of one tree, for 8 and 16 bits. */
 struct cs_detector {
+    int32_t border, is_monotone;
     cs_score_kernel *score[2][CS_BACKEND_COUNT];
 };
 
@@ -79,10 +87,13 @@ typedef struct {
 struct cs_scan {
     cs_image image;
     cs_detect_options options; /* the threshold may be raised between bands */
+    int32_t floor;             /* the threshold that was asked for */
+    const cs_detector *detector;
     cs_score_kernel *score;
     const cs_peak_kernel *peak_kernel;
     cs_point *grid;  /* the blocks of a band, from its top; a row's last overlaps the one before */
     uint8_t *flags;  /* which blocks passed a stage */
+    cs_point *survivors; /* the pixels that a block's questions leave open */
     int32_t next_row, first_wanted, end_wanted;
     cs_rows strengths, contrasts;
     cs_list blocks, peaks, ties;

@@ -18,7 +18,7 @@ Kind = Literal["all", "any"]
 
 @dataclass(frozen=True)
 class Gate:
-    """`all` is as strong as its weaker input, `any` as its stronger. An int is a ring pixel."""
+    """`all` is as strong as its weaker input, `any` as its stronger. An int is a pixel."""
 
     kind: Kind
     left: "Gate | int"

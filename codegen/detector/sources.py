@@ -1,27 +1,41 @@
 """The C files that one tree becomes."""
 
 from cornersmith.codegen.detector.branches import lay_out
+from cornersmith.codegen.detector.masks import flat_path, table, upper_levels
 from cornersmith.codegen.detector.network import best_arc, schedule, weakest_clause
+from cornersmith.codegen.detector.traffic import busiest_first
 from cornersmith.codegen.render import render, render_kernel
 from cornersmith.codegen.simd.isa import ISAS, LANES
 from cornersmith.codegen.trees.model import Tree
-from cornersmith.codegen.trees.ring import RING
 
 PIXEL_TYPES = (LANES["u8"], LANES["u16"])
+_MASKED_NODES = 48
+_NESTED_NODES = 600  # more would take the compiler long, and few pixels come to them
 
 
 def tree_sources(tree: Tree, name: str) -> dict[str, str]:
     """Return the files that define the detector `cs_<name>`. `name` must be a C identifier."""
+    is_large = tree.node_count > _NESTED_NODES
+    has_table = is_large or not tree.is_monotone
+    busiest = busiest_first(tree) if has_table else range(tree.node_count)
     context = {
         "name": name,
         "tree": tree,
-        "ring": RING,
+        "title": tree.title[0].upper() + tree.title[1:],
         "pixel_types": PIXEL_TYPES,
-        "choices": lay_out(tree),
-        "screen": schedule(weakest_clause(tree.screen)),
-        "score": schedule(best_arc(len(RING), tree.n)),
+        "choices": lay_out(tree, busiest[:_NESTED_NODES]),
+        "choices_are_partial": is_large,
     }
-    return {f"{name}.c": render("detect/detector.c.j2", **context)} | {
-        f"{name}_{isa.backend}.c": render_kernel("detect/score.c.j2", isa, **context)
-        for isa in ISAS
-    }
+    if tree.n:
+        kernel = "detect/score.c.j2"
+        context["screen"] = schedule(weakest_clause(tree.screen[:2]))
+        context["score"] = schedule(best_arc(len(tree.offsets), tree.n))
+    else:
+        kernel, flat = "detect/masks.c.j2", flat_path(tree)
+        context["screen"] = flat and schedule(weakest_clause([flat]))
+        context["upper"] = upper_levels(tree, set(busiest[:_MASKED_NODES]))
+    files = {f"{name}_{isa.backend}.c": render_kernel(kernel, isa, **context) for isa in ISAS}
+    files[f"{name}.c"] = render("detect/detector.c.j2", **context)
+    if has_table:
+        files[f"{name}_table.c"] = render("detect/table.c.j2", table=table(tree), **context)
+    return files

@@ -110,6 +110,11 @@ class Tree:
         return max(self.radius, RADIUS)
 
     @property
+    def is_monotone(self) -> bool:
+        """Whether a corner at one threshold is known to be a corner at all lower ones."""
+        return self.n is not None
+
+    @property
     def node_count(self) -> int:
         """The number of questions, with equal subtrees counted once."""
         return len(self.nodes)

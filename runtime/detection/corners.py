@@ -17,7 +17,7 @@ class Corners:
 
     Attributes:
         xy: (N, 2) int32 positions, x first.
-        score: (N,) int32, the largest threshold at which each is still a corner.
+        score: (N,) int32, the threshold up to which each stays a corner.
     """
 
     xy: NDArray[np.int32]

@@ -23,6 +23,8 @@ _DEFAULT_THRESHOLD = 20
 # An even cover reaches into faint regions, but not down to sensor noise while it has a choice.
 _SPREAD_THRESHOLD = 5
 _SPREAD_CHOICES = 2
+# A tree that is not monotone may find little at 0, so it tries these until its quota is full.
+_FLOORS = (_DEFAULT_THRESHOLD, 14, 10, 7, 5, 3, 1, 0)
 
 
 def _in_image_units(threshold: int, pixels: Pixels) -> int:
@@ -44,6 +46,32 @@ def _fill(find_best: Callable[[int], Corners], spacing: Spacing, bits: int, quot
         if len(corners) == quota or len(choices) < wanted:
             return corners
         wanted *= 8
+
+
+def _choose(
+    find: Callable[[int, int | None], Corners],
+    pixels: Pixels,
+    view: Any,
+    spacing: Spacing | None,
+    quota: int,
+    spread: bool,
+    threshold: int | None,
+) -> Corners:
+    """Return `quota` corners, given `find(threshold, quota)`."""
+    if not spread:
+        if spacing:
+            return _fill(partial(find, threshold or 0), spacing, view.bits, quota)
+        return find(threshold or 0, quota)
+    floor = _in_image_units(_SPREAD_THRESHOLD, pixels) if threshold is None else threshold
+    choices = find(floor, None)
+    if spacing:
+        corners = spacing.thin(choices, view.bits, quota, spread=True)
+        if threshold is None and len(corners) < quota:
+            return spacing.thin(find(0, None), view.bits, quota, spread=True)
+        return corners
+    if threshold is None and len(choices) < _SPREAD_CHOICES * quota:
+        choices = find(0, _SPREAD_CHOICES * quota)
+    return select(choices, view, quota, spread=True)
 
 
 class Detector:
@@ -106,20 +134,15 @@ class Detector:
             return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
 
         quota = whole_number("max_corners", max_corners, 0)
-        if not spread:
-            if spacing:
-                return _fill(partial(find, threshold or 0), spacing, view.bits, quota)
-            return find(threshold or 0, quota)
-        floor = _in_image_units(_SPREAD_THRESHOLD, pixels) if threshold is None else threshold
-        choices = find(floor, None)
-        if spacing:
-            corners = spacing.thin(choices, view.bits, quota, spread=True)
-            if threshold is None and len(corners) < quota:
-                return spacing.thin(find(0, None), view.bits, quota, spread=True)
-            return corners
-        if threshold is None and len(choices) < _SPREAD_CHOICES * quota:
-            choices = find(0, _SPREAD_CHOICES * quota)
-        return select(choices, view, quota, spread=True)
+        choose = partial(_choose, find, pixels, view, spacing, quota, spread)
+        if threshold is not None or lib.cs_detector_is_monotone(self._kernels):
+            return choose(threshold)
+        tried = []
+        for floor in _FLOORS[1:] if spread else _FLOORS:
+            tried.append(choose(_in_image_units(floor, pixels)))
+            if len(tried[-1]) == quota:
+                break
+        return max(tried, key=len)
 
 
 @cache

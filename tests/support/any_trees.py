@@ -1,6 +1,7 @@
 """Random trees, and what any tree finds, written as the definition."""
 
 import random
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -9,23 +10,22 @@ from cornersmith.codegen.trees.model import Leaf, Question
 from cornersmith.codegen.trees.offsets import disc
 
 
-def random_tree(seed, radius=4, size=40):
-    """Return a tree that is not monotone, and whose subtrees often have several parents."""
+def random_tree(seed, radius=4, width=6):
+    """Return a tree that is not monotone: up to 12 levels, each with its own pixels."""
     rng = random.Random(seed)
     offsets = disc(radius)
-    nodes, asked = [], []  # children first
-    for _ in range(size):
-        pixel = rng.randrange(len(offsets))
-        usable = [i for i, below in enumerate(asked) if pixel not in below and len(below) < 60]
-        picks = [
-            usable[-min(len(usable), rng.randint(1, 2 + size // 8))]
-            if usable and rng.random() < 0.75
-            else rng.choice([Leaf.CORNER, Leaf.NOT_CORNER])
-            for _ in range(3)
-        ]
-        asked.append({pixel}.union(*(asked[i] for i in picks if isinstance(i, int))))
-        nodes.append(Question(pixel, *(size - 1 - i if isinstance(i, int) else i for i in picks)))
-    return cs.Tree.over(offsets, nodes[::-1])
+    depth = min(12, len(offsets))
+    starts = list(accumulate((min(width, 2**level) for level in range(depth)), initial=0))
+    nodes = []
+    for level, (first, end) in enumerate(pairwise(starts)):
+        below = range(end, starts[min(level + 2, depth)])
+        for _ in range(first, end):
+            children = [
+                rng.choice(below) if below and rng.random() < 0.9 else rng.choice(list(Leaf))
+                for _ in range(3)
+            ]
+            nodes.append(Question(rng.randrange(level, len(offsets), depth), *children))
+    return cs.Tree.over(offsets, nodes)
 
 
 def plain_walk(tree, image, x, y, threshold):

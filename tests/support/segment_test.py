@@ -33,7 +33,11 @@ def score_map(image, n):
 
 def reference_corners(image, threshold, n=9, nonmax=True, ties="break"):
     """Return (xy, score) in raster order."""
-    scores = score_map(image, n)
+    return suppressed(image, score_map(image, n), threshold, nonmax, ties)
+
+
+def suppressed(image, scores, threshold, nonmax=True, ties="break"):
+    """Return (xy, score) of the corners that a map of scores gives."""
     keep = scores >= threshold
     if nonmax:
         rival = np.max([shifted(scores, *step) for step in EARLIER + LATER], axis=0)
