@@ -6,7 +6,7 @@ NATIVE := generated/_native.abi3.so
 CORES := $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all native trees pattern demo test test-avx512 lint bench clean
+.PHONY: all native trees pattern demo test test-avx512 test-install lint bench clean
 
 # The generator decides which C files exist, so a second make compiles them. It leaves
 # unchanged files alone, so only what a changed tree or template affects is rebuilt.
@@ -64,7 +64,10 @@ demo: all
 	$(BIN)/cornersmith demo $(VIDEO)
 
 test: all
-	$(PY) -m pytest $(TESTS)
+	$(PY) -m pytest $(or $(TESTS),--numprocesses=auto --maxprocesses=8 --dist=loadfile)
+
+test-install: $(INSTALLED)
+	$(PY) -m pytest tests/installation.py
 
 # Tests the AVX-512 back end on an AVX2 processor. It needs SIMDe's headers (libsimde-dev).
 EMULATE := -O1 -mavx2 -mbmi -mbmi2 -mpopcnt -Wno-psabi -isystem $(CURDIR)/tests/support/avx512
@@ -82,13 +85,14 @@ build/avx512/%.o: generated/%.c build/obj/%.o $(wildcard tests/support/avx512/*.
 	@mkdir -p $(@D)
 	@$(COMPILE) $(EMULATE) '-D__builtin_cpu_supports(feature)=1'
 
-# mypy cannot follow the mapping of folders to import names, so it reads a tree of links.
+# The checkers cannot follow the mapping of folders to import names, so they read a tree of links.
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@rm -rf build/typed && mkdir -p build/typed/cornersmith
 	@cd build/typed/cornersmith && ln -s ../../../api/* $(addprefix ../../../,codegen evaluation generated learner runtime) .
 	MYPYPATH=build/typed $(BIN)/mypy --package cornersmith
+	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 bench: all
 	$(PY) -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)

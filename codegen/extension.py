@@ -2,6 +2,7 @@
 
 import os
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import Extension
@@ -21,11 +22,19 @@ class BuildNative(build_ext):
         glue = Path(self.build_temp, "_native.c")
         glue.parent.mkdir(parents=True, exist_ok=True)
         runpy.run_path("codegen/binding.py")["write_glue"](generated, glue)
-        ext.sources = [str(path) for path in (glue, *sorted(generated.glob("*.c")))]
-        ext.depends = [str(path) for path in generated.glob("*.h")]
-        ext.include_dirs = [str(generated)]
-        ext.libraries = ["m"]
         # Python's own flags add debug data, and -fwrapv, which slows indexed loops.
         flags = Path("codegen/cflags.txt").read_text(encoding="utf-8").split()
-        ext.extra_compile_args = [*flags, "-g0", "-fno-wrapv"]
+        flags += ["-g0", "-fno-wrapv", f"-I{generated}"]
+
+        def compile_one(source: Path) -> str:
+            objects = self.compiler.compile([str(source)], self.build_temp, extra_postargs=flags)
+            return str(objects[0])
+
+        # setuptools would compile them one at a time.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            ext.extra_objects = list(pool.map(compile_one, sorted(generated.glob("*.c"))))
+        ext.sources = [str(glue)]
+        ext.depends = ext.extra_objects
+        ext.libraries = ["m"]
+        ext.extra_compile_args = flags
         super().build_extension(ext)
