@@ -13,6 +13,7 @@ extern "C" {
 #include "core.h"
 #include "detect.h"
 #include "select.h"
+#include "orb.h"
 #include "hamming.h"
 #include "homography.h"
 #include "imaging.h"
