@@ -17,6 +17,8 @@ extern "C" {
 #include "hamming.h"
 #include "homography.h"
 #include "imaging.h"
+#include "patches.h"
+#include "locate.h"
 #include "patterns.h"
 #include "pose.h"
 #include "spacing.h"

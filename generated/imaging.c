@@ -7,6 +7,8 @@
 typedef void halve_kernel(const cs_image *image, uint8_t *half, ptrdiff_t stride);
 typedef void warp_kernel(const cs_image *image, const double h[9], uint8_t fill, uint8_t *warped,
                          int32_t width, int32_t height);
+typedef void narrow_kernel(const cs_image *image, uint16_t low, uint16_t high, uint8_t *narrow);
+narrow_kernel CS_VARIANTS(cs_narrow);
 halve_kernel CS_VARIANTS(cs_halve);
 warp_kernel CS_VARIANTS(cs_warp);
 
@@ -14,6 +16,38 @@ void cs_halve(cs_backend backend, const cs_image *image, uint8_t *half, ptrdiff_
 {
     static halve_kernel *const variants[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_halve);
     variants[backend](image, half, stride);
+}
+
+/* The range is that of a grid of pixels, less this many at each end. */
+#define GRID_SIDE 48
+#define LEFT_OUT 4
+
+static void keep_least(uint16_t least[LEFT_OUT + 1], uint16_t value)
+{
+    if (value >= least[LEFT_OUT]) return;
+    int slot = LEFT_OUT;
+    for (; slot > 0 && least[slot - 1] > value; slot--) least[slot] = least[slot - 1];
+    least[slot] = value;
+}
+
+void cs_narrow(cs_backend backend, const cs_image *image, uint8_t *narrow)
+{
+    static narrow_kernel *const variants[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_narrow);
+    uint16_t ends[2][LEFT_OUT + 1]; /* the least values, and the least of their complements */
+    memset(ends, 0xFF, sizeof ends);
+    for (int32_t i = 0; i < GRID_SIDE; i++) {
+        const uint16_t *row = (const uint16_t *)image->pixels + i * image->height / GRID_SIDE * image->stride;
+        for (int32_t k = 0; k < GRID_SIDE; k++) {
+            const uint16_t value = row[k * image->width / GRID_SIDE];
+            keep_least(ends[0], value);
+            keep_least(ends[1], (uint16_t)~value);
+        }
+    }
+    /* A margin spares what lies between the grid's pixels. Under 256 levels are not stretched. */
+    const int32_t low = ends[0][LEFT_OUT], high = 0xFFFF - ends[1][LEFT_OUT], margin = (high - low) / 16;
+    const int32_t span = CS_MIN(CS_MAX(high - low + 2 * margin, 256), 0xFFFF);
+    const int32_t start = CS_MAX(0, CS_MIN((low + high - span) / 2, 0xFFFF - span));
+    variants[backend](image, (uint16_t)start, (uint16_t)(start + span), narrow);
 }
 
 void cs_warp(cs_backend backend, const cs_image *image, const double to_source[9], uint8_t fill,

@@ -1,0 +1,1 @@
+"""Training targets from one reference picture."""

@@ -1,0 +1,92 @@
+"""Rates a target by locating it in fresh views, and explains a poor rating."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornersmith.learner.targets.reference import Matrix, Plane, Reference, affine, blurred
+from cornersmith.learner.targets.views import on_backdrop, rotations
+from cornersmith.runtime.geometry.warping import project, warp
+from cornersmith.runtime.targets.locator import Locator
+from cornersmith.runtime.targets.records import own_unit
+from cornersmith.runtime.targets.target import Target
+
+_VIEWS = 50
+_FRAME = (400, 320)
+_EXTENTS = (90, 125, 170, 240, 340)  # the square root of the target's area in the frame
+_STEEPEST = np.radians(55)
+_FOCAL_LENGTH = 500
+_MOST_HIDDEN = 0.4
+_NOISE = 5
+_RIGHT = 0.015  # the greatest mean error of the outline, as a share of the extent
+_WRONG = 0.05
+_GOOD_RATING = 80
+_LEAST_EXTENT = 100
+
+
+def _viewpoint(pixels_per_unit: float, rng: np.random.Generator) -> Matrix:
+    """Return a homography from a target's own coordinates to the frame."""
+    tilt = _STEEPEST * rng.random() ** 0.5
+    turn, axis = rotations(rng.uniform(0, 2 * np.pi, 2))
+    tilted = np.array([[np.cos(tilt), 0, 0], [0, 1, 0], [np.sin(tilt) / _FOCAL_LENGTH, 0, 1]])
+    centre = np.array(_FRAME) * rng.uniform(0.4, 0.6, 2)
+    return affine(turn, centre) @ tilted @ affine(axis * pixels_per_unit, 0)
+
+
+def _partly_hidden(picture: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+    worn = picture.copy()
+    side = np.rot90(worn, int(rng.integers(4)))
+    side[: int(len(side) * _MOST_HIDDEN * rng.random() ** 0.5)] = rng.integers(60, 200)
+    return worn
+
+
+def _errors(target: Target, reference: Reference, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Return the outline's error in each view as a share of the extent, or NaN for a miss."""
+    locator, errors = Locator([target]), []
+    corners = (target.outline - target.outline.mean(axis=0)) / own_unit(target.size)
+    grain = (rng.standard_normal(2 * _FRAME[0] * _FRAME[1]) * _NOISE).astype(np.int16)
+    for extent in _EXTENTS:
+        extent = min(extent, extent * 2 * reference.extent / 1.5)  # a long strip must fit, too
+        raster = reference.raster(reference.extent / extent)
+        plane: Plane = blurred(on_backdrop(raster, 8, rng), 0.8)
+        picture = (plane * min(0.7 * reference.contrast, 0.7) + 128).clip(0, 255).astype(np.uint8)
+        for _ in range(_VIEWS // len(_EXTENTS)):
+            truth = _viewpoint(1 / raster.step, rng)
+            to_frame = truth @ raster.to_own @ affine(1, -8)
+            frame = warp(_partly_hidden(picture, rng), to_frame, _FRAME, fill=128)
+            noise = grain[rng.integers(frame.size) :][: frame.size].reshape(frame.shape)
+            found = locator.locate((frame + noise).clip(0, 255).astype(np.uint8))
+            offsets = [each.outline - project(truth, corners) for each in found]
+            worst = max((np.hypot(*each.T).mean() for each in offsets), default=np.nan)
+            errors.append(worst / extent)
+    return np.array(errors)
+
+
+def _advice(target: Target, reference: Reference, errors: NDArray[np.float64]) -> list[str]:
+    advice = []
+    if np.count_nonzero(errors > _WRONG) >= 3:
+        advice.append("It is repetitive: one part is taken for another. Add something unique.")
+    # The finest layer shows where the detail lies, and the coarser ones blur that.
+    layer = target.layers[min(3, len(target.layers) - 1)]
+    blocks = target.blocks[layer["first_block"] :][: layer["block_count"]]
+    trust, xy = blocks["trust"], np.column_stack([blocks["x"], blocks["y"]])
+    raster = reference.octaves[-1]
+    whole = project(raster.to_own, np.argwhere(raster.cover > 0.5)[:, ::-1])
+    spread = np.linalg.det(np.cov(xy.T, aweights=trust**2)) / np.linalg.det(np.cov(whole.T))
+    if spread < 0.2:
+        advice.append(
+            "Its features are bunched in one part. Crop to that, or add detail elsewhere."
+        )
+    if reference.extent / reference.finest_step < _LEAST_EXTENT:
+        advice.append("The picture is small. Use one of 300 pixels a side or more.")
+    if reference.contrast < 0.25:
+        advice.append("It is too plain: its contrast is low. Use a bolder picture.")
+    elif not advice or trust.sum() < 30 * spread**0.5:
+        advice.append("It is too plain, with few distinct corners. Add detail, large and small.")
+    return advice
+
+
+def rate(target: Target, reference: Reference, seed: int) -> tuple[int, tuple[str, ...]]:
+    """Return a rating from 0 to 100, and advice if it is poor. A wrong answer counts twice."""
+    errors = _errors(target, reference, np.random.default_rng([seed, 1]))
+    rating = max(0, round(100 * float(np.mean(errors < _RIGHT) - np.mean(errors > _WRONG))))
+    return rating, () if rating >= _GOOD_RATING else tuple(_advice(target, reference, errors))

@@ -1,0 +1,135 @@
+"""The reference picture, at any resolution."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cornersmith.runtime.arguments import as_mask
+from cornersmith.runtime.io.gray import ImageLike, as_pixels
+from cornersmith.runtime.io.images import read_alpha
+from cornersmith.runtime.targets.records import own_unit
+
+Plane: TypeAlias = NDArray[np.float32]
+Matrix: TypeAlias = NDArray[np.float64]
+
+MIN_SIDE = 24
+_WORKING_EXTENT = 900  # no layer or view needs more
+_SPREAD = 50  # the standard deviation that a reference is scaled to
+_LEAST_SPREAD = 1.0  # in 8-bit levels
+
+
+def affine(linear: Any, shift: Any) -> Matrix:
+    """Return the homography of a 2×2 matrix, or a scale, and then a shift."""
+    matrix = np.eye(3)
+    matrix[:2, :2] = linear if np.ndim(linear) else linear * np.eye(2)
+    matrix[:2, 2] = shift
+    return matrix
+
+
+def blurred(plane: Plane, sigma: float) -> Plane:
+    """Blur by a Gaussian, mirroring the edges."""
+    reach = int(2.5 * sigma + 1)
+    taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2, dtype=np.float32)
+    taps /= taps.sum()
+    height, width = plane.shape
+    padded = np.pad(plane, reach, "symmetric")
+    rows: Plane = sum(tap * padded[i : i + height] for i, tap in enumerate(taps))  # type: ignore[assignment]
+    both: Plane = sum(tap * rows[:, i : i + width] for i, tap in enumerate(taps))  # type: ignore[assignment]
+    return both
+
+
+@dataclass(frozen=True)
+class Raster:
+    """The reference at one resolution."""
+
+    pixels: Plane
+    cover: Plane  # the share of each pixel that belongs to the target
+    to_own: Matrix  # from these pixels to the target's own coordinates
+
+    @property
+    def step(self) -> float:
+        return float(self.to_own[0, 0])
+
+    def with_step(self, step: float) -> Raster:
+        """Resample, about the centre, so that pixels are `step` apart."""
+        ratio = step / self.step
+        old = np.array(self.pixels.shape[::-1])
+        new = np.maximum((old / ratio + 1e-6).astype(int), 1)
+        corner = np.maximum(old - new * ratio, 0) / 2
+        size, box = tuple(new.tolist()), (*corner, *(old - corner))
+
+        def resized(plane: Plane, method: Image.Resampling) -> Plane:
+            return np.asarray(Image.fromarray(plane).resize(size, method, box))
+
+        whole = self.cover.min() == 1
+        return Raster(
+            resized(self.pixels, Image.Resampling.BICUBIC),
+            np.ones(size[::-1], np.float32)
+            if whole
+            else resized(self.cover, Image.Resampling.BILINEAR),
+            self.to_own @ affine(ratio, corner + (ratio - 1) / 2),
+        )
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A target's picture, with a standard brightness and contrast."""
+
+    size: tuple[int, int]
+    octaves: list[Raster]  # finest first
+    extent: float  # the square root of the target's area, in its own units
+    contrast: float  # of the original, relative to the standard
+
+    @property
+    def finest_step(self) -> float:
+        return self.octaves[0].step
+
+    def raster(self, step: float) -> Raster:
+        """Return the picture with pixels `step` apart."""
+        finer = [each for each in self.octaves if each.step * 1.5 <= step] or self.octaves[:1]
+        return finer[-1].with_step(step)
+
+
+def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
+    """Check a picture and its mask, and prepare them for training."""
+    pixels = as_pixels(image)
+    height, width = pixels.shape
+    inside = read_alpha(image) if mask is None else as_mask(mask, pixels.shape) != 0
+    if min(width, height) < MIN_SIDE:
+        raise ValueError(
+            f"the picture is too small at {width}x{height}: a target needs {MIN_SIDE} pixels a side"
+        )
+    area = pixels.size if inside is None else np.count_nonzero(inside)
+    if area < MIN_SIDE**2:
+        raise ValueError(f"the mask leaves too little of the picture: {area} pixels")
+
+    shrink = max(1, min(int(area**0.5 / _WORKING_EXTENT + 0.5), min(width, height) // MIN_SIDE))
+    plane = _block_means(pixels, shrink)
+    cover = np.ones_like(plane) if inside is None else _block_means(inside, shrink)
+    values = plane[cover >= cover.max()]
+    mean, spread = values.mean(), float(values.std())
+    if spread < _LEAST_SPREAD:
+        raise ValueError(
+            "the picture is blank: a target needs detail, such as a photo or lettering"
+        )
+    plane = np.where(cover >= cover.max(), (plane - mean) * (_SPREAD / spread), np.float32(0))
+
+    unit = own_unit((width, height))
+    to_own = affine(shrink / unit, (shrink - np.array([width, height])) / 2 / unit)
+    octaves = [Raster(plane, cover, to_own)]
+    while min(octaves[-1].pixels.shape) >= 2 * MIN_SIDE:
+        octaves.append(octaves[-1].with_step(2 * octaves[-1].step))
+    levels = 255 / np.ptp(values) if pixels.itemsize == 2 else 1
+    return Reference((width, height), octaves, area**0.5 / unit, spread * levels / _SPREAD)
+
+
+def _block_means(values: NDArray[Any], side: int) -> Plane:
+    height, width = (length // side for length in values.shape)
+    rows = values[: height * side, : width * side].reshape(height, side, -1).sum(1, np.float32)
+    means: Plane = sum(rows[:, i::side] for i in range(side)) / np.float32(side**2)
+    return means

@@ -1,0 +1,131 @@
+"""Renders a target at one scale from many viewpoints, and collects the patches that are seen."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornersmith.generated._native import ffi, lib
+from cornersmith.learner.targets.reference import Matrix, Plane, Raster, Reference, affine, blurred
+from cornersmith.runtime.geometry.warping import warp
+from cornersmith.runtime.native import backend_code, c_image, workspace
+from cornersmith.runtime.targets.records import PATCH, Records
+
+E = lambda k, d: float(os.environ.get(k, d))
+
+_OVERSAMPLING = 1.4
+_BLURS = np.array([0.3, 0.45, 0.6, 0.9]) * E("BLUR", 1)  # sigma, in pixels of the view
+_BACKDROPS = 3  # for each blur
+_MARGIN = 11  # pixels of backdrop around the target
+_NOISE = E("NOISE", 3)  # sigma
+_THRESHOLD, _CELL = int(E("TTH", 4)), int(E("TCELL", 9))
+TILT_AXES = int(E("AXES", 4))
+_FRONTAL_TILT, _STEEPEST_TILT = np.radians([E("FT", 38), E("ST", 58)])
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The patches from many views at one scale. Positions are in pixels of `raster`."""
+
+    raster: Raster
+    patches: Records
+    xy: NDArray[np.float64]
+    shapes: NDArray[np.float64]  # (N, 2, 2), from a patch's own pixels
+    bins: NDArray[np.intp]  # 0 for a frontal view, or 1 + the axis of a steep one
+    views: NDArray[np.intp]  # how many were rendered in each bin
+
+
+def rotations(angles: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return (..., 2, 2) matrices that turn from x towards y."""
+    cos, sin = np.cos(angles), np.sin(angles)
+    return np.stack([cos, -sin, sin, cos], axis=-1).reshape(*np.shape(angles), 2, 2)
+
+
+def on_backdrop(raster: Raster, margin: int, rng: np.random.Generator) -> Plane:
+    """Lay the target on random blotches, so that nothing is learned of what surrounds it."""
+    cover = np.pad(raster.cover, margin)
+    side = int(rng.integers(6, 20))
+    blotches = rng.normal(rng.uniform(-70, 70), 35, np.array(cover.shape) // side + 1)
+    backdrop = blotches.astype(np.float32).repeat(side, 0).repeat(side, 1)
+    backdrop = backdrop[: cover.shape[0], : cover.shape[1]]
+    return backdrop + cover * (np.pad(raster.pixels, margin) - backdrop)
+
+
+def exposed(plane: Plane, gain: float) -> NDArray[np.uint8]:
+    """Return a plane as 8-bit pixels, with room for noise at both ends."""
+    low, high = float(plane.min()), float(plane.max())
+    return ((plane - (low + high) / 2) * min(gain, 220 / (high - low + 1)) + 128).astype(np.uint8)
+
+
+def _viewpoints(
+    bins: NDArray[np.intp], spacing: float, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Return the linear part of each view: foreshortened with its area kept, zoomed and turned."""
+    count, steep = len(bins), bins > 0
+    widest = _FRONTAL_TILT if steep.any() else np.radians(E("WT", 45))
+    tilt = np.where(
+        steep, rng.uniform(widest, _STEEPEST_TILT, count), widest * rng.random(count) ** 0.5
+    )
+    axis = np.pi * np.where(
+        steep, (bins + rng.uniform(-0.5, 0.5, count)) / max(1, TILT_AXES), rng.random(count)
+    )
+    stretch = np.cos(tilt)[:, None] ** [0.5, -0.5] * spacing ** rng.uniform(-0.5, 0.5, (count, 1))
+    turn = rng.uniform(-np.pi, np.pi, count)
+    return rotations(turn) * stretch[:, None, :] @ rotations(-axis)
+
+
+def _find_patches(view: NDArray[np.uint8]) -> Records:
+    height, width = view.shape
+    patches = np.empty(lib.cs_patch_capacity(width, height, _CELL), PATCH)
+    count = lib.cs_find_patches(
+        c_image(view)[0],
+        ffi.new("cs_patch_options *", (backend_code("auto"), _THRESHOLD, _CELL)),
+        workspace(lib.cs_patch_workspace(width, height, _CELL)),
+        ffi.from_buffer("cs_patch[]", patches),
+        len(patches),
+    )
+    return patches[:count]
+
+
+def sample_scale(
+    reference: Reference, step: float, spacing: float, views: list[int], rng: np.random.Generator
+) -> Sample:
+    """Render `views[b]` views in each bin, with pixels `step` apart, give or take `spacing`."""
+    raster, fine = reference.raster(step), reference.raster(step / _OVERSAMPLING)
+    margin = round(_MARGIN * _OVERSAMPLING)
+    sources = [
+        exposed(
+            blurred(on_backdrop(fine, margin, rng), blur * _OVERSAMPLING), rng.uniform(0.6, 1.2)
+        )
+        for blur in np.tile(_BLURS, 1 + min(_BACKDROPS - 1, sum(views) // 100))
+    ]
+    source_to_raster = np.linalg.inv(raster.to_own) @ fine.to_own @ affine(1, -margin)
+
+    bins = np.repeat(np.arange(len(views)), views)
+    linear = _viewpoints(bins, spacing, rng)
+    sides = np.array(raster.pixels.shape[::-1])
+    sizes = (np.abs(linear) @ sides).astype(int) + 2 * lib.CS_PATCH_BORDER + _CELL
+    shifts = sizes / 2 - linear @ (sides / 2) + rng.uniform(-0.5, 0.5, sizes.shape) * _CELL
+    largest = int(sizes.prod(axis=1).max())
+    grain = rng.standard_normal(largest + 4096, np.float32) * _NOISE
+    noise = grain.round().clip(-16, 16).astype(np.int8).view(np.uint8)
+
+    found = []
+    for number, start in enumerate(rng.integers(4096, size=len(bins))):
+        to_view: Matrix = affine(linear[number], shifts[number]) @ source_to_raster
+        view = warp(sources[number % len(sources)], to_view, sizes[number].tolist(), fill=128)
+        view += noise[start : start + view.size].reshape(view.shape)
+        found.append(_find_patches(view))
+
+    patches = np.concatenate([each.view(np.uint8) for each in found]).view(PATCH)
+    view_of = np.repeat(np.arange(len(bins)), [len(each) for each in found])
+    back = np.linalg.inv(linear)[view_of]
+    across, down = patches["x"] - shifts[view_of, 0], patches["y"] - shifts[view_of, 1]
+    xy = back[..., 0] * across[:, None] + back[..., 1] * down[:, None]
+    x, y = (np.rint(xy).astype(int) + 1).clip(0, sides + 1).T
+    kept = np.flatnonzero(np.pad(raster.cover, 1)[y, x] > 0.9)
+    patches = patches.take(kept)
+    turns = rotations(np.arange(lib.CS_TURNS) * (2 * np.pi / lib.CS_TURNS))
+    shapes = back[kept] @ turns[patches["turn"]]
+    return Sample(raster, patches, xy[kept], shapes, bins[view_of[kept]], np.array(views))

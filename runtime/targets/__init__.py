@@ -1,0 +1,1 @@
+"""Locating flat targets: their files, the locator and the tracker."""

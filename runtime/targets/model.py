@@ -1,0 +1,106 @@
+"""Joins targets into the constant arrays of one `cs_locator`, and builds its index."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornersmith.generated._native import ffi, lib
+from cornersmith.runtime.targets.records import TARGET, Records
+from cornersmith.runtime.targets.target import Target
+
+_COVERED = float(os.environ.get("COVER", 0.85))  # the share of a feature's patches that find it
+_DOUBTFUL_BITS = 7  # only a feature's least certain bits are tried both ways
+_MOST_ENTRIES = int(os.environ.get("ENTRIES", 48))
+_LINE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The fields of a `cs_locator`, which locate.h describes."""
+
+    targets: Records
+    layers: Records
+    blocks: Records
+    features: Records
+    buckets: NDArray[np.uint32]
+    entries: NDArray[np.uint32]
+    index_bits: int
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return the arrays by name, in the struct's order."""
+        return {name: value for name, value in vars(self).items() if name != "index_bits"}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays().values())
+
+    def in_c(self) -> Any:
+        """Return a `cs_locator *`, which is good for as long as this model lives."""
+        pointers = (ffi.cast("void *", array.ctypes.data) for array in self.arrays().values())
+        return ffi.new("cs_locator *", (*pointers, len(self.targets), self.index_bits))
+
+
+def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
+    """Return pairs of a feature and a code that its patches often have.
+
+    The bits are taken as independent, which foresees codes that training happened not to see.
+    Only whole numbers are used, so that every machine builds the same index.
+    """
+    odds = code_odds.astype(np.int64)
+    flips = np.minimum(odds, 256 - odds)
+    doubtful = np.argsort(-flips, axis=1, kind="stable")[:, :_DOUBTFUL_BITS]
+    codes = ((odds > 128) @ (1 << np.arange(odds.shape[1]))).astype(np.uint16)[:, None]
+    shares = np.full((len(odds), 1), 1 << 22, np.int32)
+    for bit in doubtful.T[..., None]:
+        flipped = shares * np.take_along_axis(flips, bit, axis=1).astype(np.int32) >> 8
+        shares = np.hstack([shares - flipped, flipped])
+        codes = np.hstack([codes, codes ^ (1 << bit).astype(np.uint16)])
+    ranked = np.sort(shares << 8 | np.arange(shares.shape[1], dtype=np.int32), axis=1)
+    ranked = ranked[:, : -1 - _MOST_ENTRIES : -1]
+    before = (ranked >> 8).cumsum(axis=1) - (ranked >> 8)
+    features, ranks = np.nonzero(before < _COVERED * (1 << 22))
+    return features, codes[features, ranked[features, ranks] & 255]
+
+
+def _on_cache_lines(records: Records) -> Records:
+    memory = np.empty(records.nbytes + _LINE, np.uint8)
+    aligned = memory[-memory.ctypes.data % _LINE :][: records.nbytes].view(records.dtype)
+    aligned[:] = records
+    return aligned
+
+
+def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
+    """Join targets. Without an index, one bucket holds every feature."""
+    features = np.concatenate([target.features for target in targets])
+    counts = [len(target.features) for target in targets]
+    features["target"] = np.repeat(np.arange(len(targets)), counts)
+    layers = np.concatenate([target.layers for target in targets])
+    layers["first_block"] = layers["block_count"].cumsum() - layers["block_count"]
+    table = np.zeros(len(targets), TARGET)
+    table["width"], table["height"] = np.transpose([target.size for target in targets])
+    table["layer_count"] = [len(target.layers) for target in targets]
+    table["first_layer"] = table["layer_count"].cumsum() - table["layer_count"]
+
+    # A small model gets few buckets, which would otherwise outweigh its features.
+    bits = (
+        min(int(os.environ.get("BITS", lib.CS_CODE_BITS)), len(features).bit_length() + 1)
+        if index
+        else 0
+    )
+    pairs = [_likely_codes(target.code_odds[:, :bits]) for target in targets]
+    firsts = np.cumsum(counts) - counts
+    entries = np.concatenate([own + first for (own, _), first in zip(pairs, firsts, strict=True)])
+    codes = np.concatenate([codes for _, codes in pairs])
+    return Model(
+        table,
+        layers,
+        np.concatenate([target.blocks for target in targets]),
+        _on_cache_lines(features),
+        np.append(0, np.bincount(codes, minlength=1 << bits).cumsum()).astype(np.uint32),
+        entries[np.argsort(codes, kind="stable")].astype(np.uint32),
+        bits,
+    )
