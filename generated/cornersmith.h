@@ -23,6 +23,7 @@ extern "C" {
 #include "pose.h"
 #include "spacing.h"
 #include "subpixel.h"
+#include "terms.h"
 
 #ifdef __cplusplus
 }

@@ -13,6 +13,7 @@ const cs_detector *cs_fast9(void);
 const cs_detector *cs_fast10(void);
 const cs_detector *cs_fast11(void);
 const cs_detector *cs_fast12(void);
+const cs_detector *cs_fast_er(void);
 
 /* The margin of an image in which a detector finds nothing: 3 to 7 pixels. */
 int32_t cs_detector_border(const cs_detector *detector);

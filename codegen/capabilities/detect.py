@@ -10,7 +10,7 @@ from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.ring import RING
 
 HEADERS = ("detect.h", "select.h")
-SHIPPED = ("fast9", "fast10", "fast11", "fast12")
+SHIPPED = ("fast9", "fast10", "fast11", "fast12", "fast_er")
 
 
 def scan_sources(detectors: Sequence[str]) -> dict[str, str]:
@@ -25,7 +25,7 @@ def scan_sources(detectors: Sequence[str]) -> dict[str, str]:
 def sources() -> dict[str, str]:
     files = scan_sources(SHIPPED)
     for name in SHIPPED:
-        tree = Tree.load(Path(generated.__file__).with_name(f"{name}.json"))
+        tree = Tree.load(Path(generated.__file__).with_name(f"{name.replace('_', '-')}.json"))
         tree.verify()
         files |= tree_sources(tree, name)
     return files

@@ -9,8 +9,10 @@ into a ring of half the size, where the same step applies again. FAST-9 takes 43
 each polarity, against 143 for the definition.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal
 
 Kind = Literal["all", "any"]
@@ -60,6 +62,32 @@ def _best_window(ring: Sequence[Term], length: int, ends: Sequence[Term | None])
 def best_arc(ring_size: int, n: int) -> Term:
     """Return the strength of the best arc of `n` pixels."""
     return _best_window(range(ring_size), n, [None] * ring_size)
+
+
+def best_term(terms: Sequence[Sequence[int]]) -> Term:
+    """Return the strength of the best of any sets of pixels, with the same two savings.
+
+    The pair of inputs that most terms share becomes one input, again and again. Then what is
+    still shared is factored out.
+    """
+    inputs: dict[int, Term] = {pixel: pixel for term in terms for pixel in term}
+    left = [set(term) for term in terms]
+    while True:
+        pairs = Counter(pair for term in left for pair in combinations(sorted(term), 2))
+        if max(pairs.values(), default=0) < 2:
+            break
+        pair, new = max(pairs, key=lambda pair: (pairs[pair], -max(pair))), max(inputs) + 1
+        inputs[new] = _all(*map(inputs.__getitem__, pair))
+        left = [term.difference(pair) | {new} if term.issuperset(pair) else term for term in left]
+
+    choices = []
+    while left:
+        shared, _ = Counter(each for term in left for each in sorted(term)).most_common(1)[0]
+        rests = [sorted(term - {shared}) for term in left if shared in term]
+        ends = [_all(*map(inputs.__getitem__, rest)) for rest in rests] if all(rests) else []
+        choices.append(_all(inputs[shared], _any(*ends) if ends else None))
+        left = [term for term in left if shared not in term]
+    return _any(*choices)
 
 
 def weakest_clause(clauses: Sequence[Sequence[int]]) -> Term:

@@ -2,7 +2,7 @@
 
 from cornersmith.codegen.detector.branches import lay_out
 from cornersmith.codegen.detector.masks import flat_path, table, upper_levels
-from cornersmith.codegen.detector.network import best_arc, schedule, weakest_clause
+from cornersmith.codegen.detector.network import best_arc, best_term, schedule, weakest_clause
 from cornersmith.codegen.detector.traffic import busiest_first
 from cornersmith.codegen.render import render, render_kernel
 from cornersmith.codegen.simd.isa import ISAS, LANES
@@ -26,10 +26,12 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
         "choices": lay_out(tree, busiest[:_NESTED_NODES]),
         "choices_are_partial": is_large,
     }
-    if tree.n:
+    if tree.is_monotone:
         kernel = "detect/score.c.j2"
         context["screen"] = schedule(weakest_clause(tree.screen[:2]))
-        context["score"] = schedule(best_arc(len(tree.offsets), tree.n))
+        context["score"] = schedule(
+            best_arc(len(tree.offsets), tree.n) if tree.n else best_term(tree.terms)
+        )
     else:
         kernel, flat = "detect/masks.c.j2", flat_path(tree)
         context["screen"] = flat and schedule(weakest_clause([flat]))

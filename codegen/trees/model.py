@@ -1,8 +1,8 @@
 """A ternary decision tree over the pixels around a centre, and its file."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from cornersmith.codegen.trees.nodes import (
@@ -16,6 +16,7 @@ from cornersmith.codegen.trees.nodes import (
 )
 from cornersmith.codegen.trees.offsets import Offset, checked_offsets, reach
 from cornersmith.codegen.trees.ring import RADIUS, RING, checked_arc_length
+from cornersmith.codegen.trees.terms import MAX_TERMS, departure_from_terms
 from cornersmith.codegen.trees.verification import Counterexample, find_counterexample
 from cornersmith.runtime.io.atomic import StrPath, write_text
 from cornersmith.runtime.io.stored import load_json
@@ -24,7 +25,7 @@ __all__ = ["Child", "Leaf", "Question", "Training", "Tree"]
 
 _KIND, _RING_VERSION, _VERSION = "tree", 1, 2
 _MAX_BYTES = 8 << 20
-_CLAUSES = range(2, 9)
+_CLAUSES, _TERMS = range(2, 9), range(1, MAX_TERMS + 1)
 _VERDICTS = {leaf.value: leaf for leaf in Leaf}
 
 
@@ -59,10 +60,11 @@ class Tree:
     merges equal subtrees; `verify` checks the answers.
 
     A tree with an `n` is a segment test: it looks for `n` contiguous darker, or brighter, pixels on
-    the ring. Any other comes from `Tree.over`.
+    the ring. A tree with `terms` looks for a term whose pixels are all darker, or all brighter, as
+    those from `anneal_tree` do. Any other comes from `Tree.over`.
 
-    `screen` holds the vector kernels' early-out questions. Each clause is a set of ring positions
-    that every arc touches, so a corner has a brighter pixel in every clause, or a darker one.
+    `screen` holds the vector kernels' early-out questions. Each clause is a set of pixels that
+    every arc or term touches, so a corner has a brighter pixel in every clause, or a darker one.
     """
 
     n: int | None
@@ -70,19 +72,24 @@ class Tree:
     screen: tuple[tuple[int, ...], ...] = ()
     training: Training | None = None
     offsets: tuple[Offset, ...] = RING
+    terms: tuple[tuple[int, ...], ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "offsets", checked_offsets(self.offsets))
         check_structure(self.nodes, len(self.offsets))
         object.__setattr__(self, "nodes", merged(self.nodes))
         object.__setattr__(self, "screen", tuple(map(tuple, self.screen)))
+        object.__setattr__(self, "terms", tuple(map(tuple, self.terms)))
         if self.n is not None:
             object.__setattr__(self, "n", checked_arc_length(self.n))
-            if self.offsets != RING:
-                raise ValueError("a segment test asks about the ring: give no offsets, or no n")
-            _check_screen(self.screen, len(self.offsets))
+            if self.offsets != RING or self.terms:
+                raise ValueError("a segment test asks about the ring: give no offsets or terms")
+        if self.terms:
+            _check_sets(self.terms, "term", _TERMS, len(self.offsets))
+        if self.is_monotone:
+            _check_sets(self.screen, "clause", _CLAUSES, len(self.offsets))
         elif self.screen:
-            raise ValueError("only a segment test has a screen")
+            raise ValueError("only a tree with an n or with terms has a screen")
 
     @classmethod
     def over(
@@ -112,7 +119,7 @@ class Tree:
     @property
     def is_monotone(self) -> bool:
         """Whether a corner at one threshold is known to be a corner at all lower ones."""
-        return self.n is not None
+        return bool(self.n or self.terms)
 
     @property
     def node_count(self) -> int:
@@ -128,16 +135,21 @@ class Tree:
         return below[0]
 
     def counterexample(self) -> Counterexample | None:
-        """Return a ring pattern that the tree or its screen gets wrong, or None if it is exact."""
+        """Return a pattern that the tree or its screen gets wrong, or None if it is exact."""
+        if self.terms:
+            wrong = departure_from_terms(self.terms, self.nodes, self.screen)
+            return wrong and replace(wrong, pixel_count=len(self.offsets))
         return find_counterexample(self.n, self.nodes, self.screen) if self.n else None
 
     def verify(self) -> bool:
         """Return True if the tree is what it claims; else raise ValueError with a failing pattern.
 
-        A segment test must be exact on all 3^16 patterns. Any other tree is its own definition.
+        A segment test must be exact on all 3^16 patterns, and a tree with terms must equal them.
+        Any other tree is its own definition, and construction has checked its structure.
         """
         if wrong := self.counterexample():
-            raise ValueError(f"not an exact FAST-{self.n} tree: {wrong}")
+            claim = f"an exact {self.title} tree" if self.n else "a tree that equals its terms"
+            raise ValueError(f"not {claim}: {wrong}")
         return True
 
     def save(self, path: StrPath) -> None:
@@ -150,7 +162,7 @@ class Tree:
             "screen": self.screen,
         }
         if not self.n:
-            head |= {"offsets": self.offsets}
+            head |= {"offsets": self.offsets, "terms": self.terms}
         lines = "".join(f' "{name}": {json.dumps(value)},\n' for name, value in head.items())
         nodes = ",\n".join(
             f"  {json.dumps(vars(node), default=lambda leaf: leaf.value)}" for node in self.nodes
@@ -162,29 +174,26 @@ class Tree:
         """Read a tree that `save` wrote. This checks its structure, and `verify` its answers."""
         document = load_json(path, _KIND, _VERSION, _MAX_BYTES, oldest=_RING_VERSION)
         try:
-            n, nodes, screen, training = _values(document, _RING_FIELDS, "the file")
-            (offsets,) = _values(
-                {"offsets": list(RING)} | document if n else document, ["offsets"], "the file"
+            if document.get("n") is not None:  # all that the first format could hold
+                document = {"offsets": list(RING)} | document
+            n, nodes, screen, training, offsets, terms = _values(
+                {"terms": []} | document, cls, "the file"
             )
             return cls(
                 n,
                 tuple(_question(index, node) for index, node in enumerate(_list(nodes, "nodes"))),
                 tuple(_list(clause, "a clause") for clause in _list(screen, "screen")),
-                None
-                if training is None
-                else Training(*_values(training, _TRAINING_FIELDS, "training")),
+                None if training is None else Training(*_values(training, Training, "training")),
                 _list(offsets, "offsets"),
+                tuple(_list(term, "a term") for term in _list(terms, "terms")),
             )
         except ValueError as error:
             raise ValueError(f"{path} is a damaged tree: {error}") from None
 
 
-_RING_FIELDS = ("n", "nodes", "screen", "training")
-_TRAINING_FIELDS = [field.name for field in fields(Training)]
-_QUESTION_FIELDS = [field.name for field in fields(Question)]
-
-
-def _values(record: object, keys: Sequence[str], name: str) -> list[Any]:
+def _values(record: object, kind: type, name: str) -> list[Any]:
+    """Return a JSON object's values for the fields of a dataclass."""
+    keys = [field.name for field in fields(kind)]
     if not isinstance(record, dict):
         raise ValueError(f"{name} must be an object with {', '.join(keys)}")
     if missing := [key for key in keys if key not in record]:
@@ -199,17 +208,15 @@ def _list(value: object, name: str) -> tuple[Any, ...]:
 
 
 def _question(index: int, record: object) -> Question:
-    pixel, *children = _values(record, _QUESTION_FIELDS, f"node {index}")
+    pixel, *children = _values(record, Question, f"node {index}")
     children = [_VERDICTS.get(each, each) if isinstance(each, str) else each for each in children]
     return Question(pixel, *children)
 
 
-def _check_screen(screen: tuple[tuple[int, ...], ...], pixel_count: int) -> None:
-    if len(screen) not in _CLAUSES:
-        raise ValueError(f"a screen has {_CLAUSES[0]} to {_CLAUSES[-1]} clauses, not {len(screen)}")
-    for index, clause in enumerate(screen):
-        are_pixels = all(is_pixel(pixel, pixel_count) for pixel in clause)
-        if not clause or not are_pixels or len(set(clause)) < len(clause):
-            raise ValueError(
-                f"clause {index} of the screen must list distinct pixels, 0 to {pixel_count - 1}"
-            )
+def _check_sets(sets: tuple[tuple[int, ...], ...], name: str, sizes: range, pixels: int) -> None:
+    if len(sets) not in sizes:
+        raise ValueError(f"a tree has {sizes[0]} to {sizes[-1]} {name}s, not {len(sets)}")
+    for index, each in enumerate(sets):
+        are_pixels = all(is_pixel(pixel, pixels) for pixel in each)
+        if not each or not are_pixels or len(set(each)) < len(each):
+            raise ValueError(f"{name} {index} must list distinct pixels from 0 to {pixels - 1}")

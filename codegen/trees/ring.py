@@ -1,6 +1,7 @@
 """The ring of 16 pixels and the segment test on it. A mask has bit i set for ring position i."""
 
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from numbers import Integral
 
 import numpy as np
@@ -20,10 +21,15 @@ def checked_arc_length(n: object) -> int:
     return int(n)
 
 
-@cache
+def mask_of(pixels: Iterable[int]) -> int:
+    """Return the mask of some distinct pixels."""
+    return sum(1 << pixel for pixel in pixels)
+
+
+@lru_cache(maxsize=1 << 16)
 def positions(mask: int) -> tuple[int, ...]:
-    """Return the ring positions in a mask."""
-    return tuple(pixel for pixel in range(len(RING)) if mask >> pixel & 1)
+    """Return the pixels in a mask."""
+    return tuple(pixel for pixel in range(mask.bit_length()) if mask >> pixel & 1)
 
 
 @cache

@@ -19,19 +19,20 @@ _PATTERNS: int = 3 ** len(RING)
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A ring pattern, as two masks, that the tree or its screen gets wrong."""
+    """A pattern, as two masks, that the tree or its screen gets wrong."""
 
     darker: int
     brighter: int
     is_corner: bool
     culprit: str = "tree"
+    pixel_count: int = len(RING)
 
     @property
     def pattern(self) -> str:
-        """Ring positions 0 to 15 as d (darker), s (similar) or b (brighter)."""
+        """The pixels in order, as d (darker), s (similar) or b (brighter)."""
         return "".join(
             "d" if self.darker >> pixel & 1 else "b" if self.brighter >> pixel & 1 else "s"
-            for pixel in range(len(RING))
+            for pixel in range(self.pixel_count)
         )
 
     def __str__(self) -> str:
@@ -43,7 +44,7 @@ def find_counterexample(
     n: int, nodes: Sequence[Question], screen: Sequence[Sequence[int]]
 ) -> Counterexample | None:
     """Return a pattern on which the tree or its screen departs from the segment test, if any."""
-    return _missed_corner(n, nodes) or _false_corner(n, nodes) or _screened_corner(n, screen)
+    return _missed_corner(n, nodes) or _false_corner(n, nodes) or screened_corner(arcs(n), screen)
 
 
 def _missed_corner(n: int, nodes: Sequence[Question]) -> Counterexample | None:
@@ -59,7 +60,7 @@ def _missed_corner(n: int, nodes: Sequence[Question]) -> Counterexample | None:
                 if arc & bit:
                     steps = [(node.darker if darker & bit else node.brighter, darker, brighter)]
                 else:
-                    steps = _steps(node, darker, brighter)
+                    steps = steps_from(node, darker, brighter)
                 for child, darker, brighter in steps:
                     if child is Leaf.NOT_CORNER:
                         return Counterexample(darker, brighter, is_corner=True)
@@ -84,19 +85,20 @@ def _false_corner(n: int, nodes: Sequence[Question]) -> Counterexample | None:
         return None
     while isinstance(at, int):
         asked |= 1 << nodes[at].pixel
-        steps = _steps(nodes[at], darker, brighter)
+        steps = steps_from(nodes[at], darker, brighter)
         at, darker, brighter = next(step for step in steps if has_surplus(*step, asked))
     return Counterexample(darker, brighter, is_corner=False)
 
 
-def _screened_corner(n: int, screen: Sequence[Sequence[int]]) -> Counterexample | None:
-    for arc in arcs(n):
-        if any(set(clause).isdisjoint(positions(arc)) for clause in screen):
-            return Counterexample(0, arc, is_corner=True, culprit="screen")
+def screened_corner(terms: Sequence[int], screen: Sequence[Sequence[int]]) -> Counterexample | None:
+    """Return a term that slips through a clause of the screen, if any."""
+    for term in terms:
+        if any(set(clause).isdisjoint(positions(term)) for clause in screen):
+            return Counterexample(0, term, is_corner=True, culprit="screen")
     return None
 
 
-def _steps(node: Question, darker: int, brighter: int) -> list[tuple[Child, int, int]]:
+def steps_from(node: Question, darker: int, brighter: int) -> list[tuple[Child, int, int]]:
     bit = 1 << node.pixel
     return [
         (node.darker, darker | bit, brighter),

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cornersmith.codegen.trees.model import Child, Leaf, Question
-from cornersmith.codegen.trees.ring import RING
+from cornersmith.codegen.trees.states import CORNER, NOT_CORNER, States
 from cornersmith.learner.trees.sample import Bitsets, Sample
-from cornersmith.learner.trees.states import CORNER, NOT_CORNER, States
 
 
 class Graph:
@@ -39,7 +38,8 @@ class Graph:
 
         The caller may change a state's question before it takes the next.
         """
-        levels: list[dict[int, list[Sample]]] = [defaultdict(list) for _ in range(len(RING) + 1)]
+        depth = len(self.states.open_pixels[self.states.root])
+        levels: list[dict[int, list[Sample]]] = [defaultdict(list) for _ in range(depth + 1)]
         levels[-1][self.states.root].append(sample)
         for level in reversed(levels[1:]):
             for state, parts in level.items():

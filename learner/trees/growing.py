@@ -7,12 +7,13 @@ price counts, and the branch comes out as small as it can.
 """
 
 import math
+from collections.abc import Sequence
 
 from cornersmith.codegen.trees.model import Question
-from cornersmith.codegen.trees.ring import holds_arc
+from cornersmith.codegen.trees.ring import arcs
+from cornersmith.codegen.trees.states import States
 from cornersmith.learner.trees.graph import Graph
 from cornersmith.learner.trees.sample import Bitsets, Sample
-from cornersmith.learner.trees.states import States
 
 # ID3 chooses wherever this share of the pixels arrives. The search ends in a local optimum, so it
 # opens from each of these trees, and goes on with the best.
@@ -27,8 +28,8 @@ _RISING_PRICES = tuple(_PRICE * 2**step for step in range(10))
 
 def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question, ...]:
     """Return the nodes of an exact tree that asks few questions about the sample."""
-    states = States(n)
-    graphs = [_id3(states, n, sample, share) for share in _ID3_SHARES]
+    states = States(arcs(n))
+    graphs = [id3(states, sample, share) for share in _ID3_SHARES]
     for graph in graphs:
         for price in _OPENING_PRICES:
             _improve(graph, sample, price)
@@ -40,10 +41,10 @@ def grow(n: int, sample: Sample, max_nodes: int | None = None) -> tuple[Question
     return graph.nodes()
 
 
-def most_informative(n: int, sample: Sample, pixels: tuple[int, ...]) -> int | None:
+def most_informative(terms: Sequence[int], sample: Sample, pixels: tuple[int, ...]) -> int | None:
     """Return the pixel that most reduces the entropy of the labels, or None if they all agree."""
     bitsets = Bitsets(sample)
-    corners = bitsets.where(holds_arc(n)[sample.darker] | holds_arc(n)[sample.brighter])
+    corners = bitsets.holding(terms)
 
     def entropy(patterns: int) -> float:
         classes = (bitsets.weigh(patterns & corners), bitsets.weigh(patterns & ~corners))
@@ -54,11 +55,12 @@ def most_informative(n: int, sample: Sample, pixels: tuple[int, ...]) -> int | N
     return min(pixels, key=lambda pixel: sum(map(entropy, bitsets.answers[pixel])))
 
 
-def _id3(states: States, n: int, sample: Sample, share: float) -> Graph:
+def id3(states: States, sample: Sample, share: float) -> Graph:
+    """Choose by entropy wherever `share` of the sample arrives, and elsewhere for size."""
     graph = Graph(states)
     for state, arrived in graph.descend(sample):
         if arrived.weight >= share * sample.weight:
-            pixel = most_informative(n, arrived, states.open_pixels[state])
+            pixel = most_informative(states.terms, arrived, states.open_pixels[state])
             if pixel is not None:
                 graph.ask(state, pixel)
     return graph

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from operator import and_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.codegen.trees.ring import RING, arcs
+from cornersmith.codegen.trees.ring import RING, arcs, positions
 from cornersmith.learner.trees.patterns import FLAT, PatternCounts, masks
 
 _DRAWS = 1 << 17
@@ -15,10 +19,10 @@ _PRIOR_FLAT = 4000
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Ring patterns of equal weight, as masks, and `flat` more of the all-similar pattern."""
+    """Patterns of equal weight, as masks, and `flat` more of the all-similar pattern."""
 
-    darker: NDArray[np.uint16]
-    brighter: NDArray[np.uint16]
+    darker: NDArray[np.unsignedinteger[Any]]
+    brighter: NDArray[np.unsignedinteger[Any]]
     flat: float = 0
 
     @classmethod
@@ -70,7 +74,7 @@ class Sample:
 
 
 class Bitsets:
-    """A sample by ring position, as integers with a bit a pattern: `&` selects, a popcount weighs.
+    """A sample by pixel, as integers with a bit a pattern: `&` selects, a popcount weighs.
 
     Bit 0 stands for all the flat patterns.
     """
@@ -79,13 +83,20 @@ class Bitsets:
         self._flat = sample.flat
         self.all = (2 << len(sample.darker)) - 1
         self.darker, self.brighter = (
-            [self.where(side & 1 << pixel != 0) for pixel in range(len(RING))]
+            [self.where(side & 1 << pixel != 0) for pixel in range(8 * side.itemsize)]
             for side in (sample.darker, sample.brighter)
         )
         self.answers = [
             (dark, self.all ^ dark ^ bright, bright)
             for dark, bright in zip(self.darker, self.brighter, strict=True)
         ]
+
+    def holding(self, terms: Sequence[int]) -> int:
+        """Return the patterns in which all the pixels of some term are darker, or all brighter."""
+        patterns = 0
+        for side, term in product((self.darker, self.brighter), terms):
+            patterns |= reduce(and_, map(side.__getitem__, positions(term)))
+        return patterns
 
     @staticmethod
     def where(chosen: NDArray[np.bool_]) -> int:

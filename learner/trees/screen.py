@@ -1,5 +1,6 @@
 """Learns the vector kernels' early-out questions."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 from cornersmith.codegen.trees.ring import RING, arcs, positions
@@ -9,14 +10,18 @@ Clause = tuple[int, ...]
 
 
 def learn_screen(n: int, sample: Sample) -> tuple[Clause, ...]:
+    """Return the screen for arcs of `n`."""
+    return best_screen(_shortest_clauses(n), sample)
+
+
+def best_screen(clauses: Iterable[Clause], sample: Sample) -> tuple[Clause, ...]:
     """Choose the two clauses that let the fewest patterns through.
 
     A third costs more loads in every block than it saves in the few that it rules out.
     """
     bitsets = Bitsets(sample)
     passing = {
-        clause: (_any(bitsets.darker, clause), _any(bitsets.brighter, clause))
-        for clause in _shortest_clauses(n)
+        clause: (_any(bitsets.darker, clause), _any(bitsets.brighter, clause)) for clause in clauses
     }
 
     def survivors(pair: tuple[Clause, Clause]) -> int:

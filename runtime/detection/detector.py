@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
+_NAMES = (*_ARC_LENGTHS.values(), "fast-er")
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
 _DEFAULT_THRESHOLD = 20
 # An even cover reaches into faint regions, but not down to sensor noise while it has a choice.
@@ -87,9 +88,9 @@ class Detector:
 
     @staticmethod
     def named(name: str) -> Detector:
-        """Return a shipped detector: "fast9" to "fast12"."""
-        if name not in _ARC_LENGTHS.values():
-            names = ", ".join(_ARC_LENGTHS.values())
+        """Return a shipped detector: "fast9" to "fast12", or "fast-er"."""
+        if name not in _NAMES:
+            names = ", ".join(_NAMES)
             raise ValueError(f"no detector is named {name!r}; choose from {names}")
         return _shipped(name)
 
@@ -147,7 +148,7 @@ class Detector:
 
 @cache
 def _shipped(name: str) -> Detector:
-    return Detector(getattr(lib, f"cs_{name}")(), (Detector.named, (name,)))
+    return Detector(getattr(lib, f"cs_{name.replace('-', '_')}")(), (Detector.named, (name,)))
 
 
 def detect(

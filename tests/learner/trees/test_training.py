@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import cornersmith as cs
+from cornersmith.codegen.trees.ring import arcs
 from cornersmith.learner.trees.growing import most_informative
 from cornersmith.learner.trees.patterns import Tally
 from cornersmith.learner.trees.sample import Sample
@@ -68,7 +69,7 @@ def test_id3_takes_the_pixel_that_leaves_least_entropy():
     sample = Sample.of(tally.counts())
     pixels = list(range(16))
     for best in sorted(pixels, key=entropy_left):
-        assert most_informative(9, sample, tuple(pixels)) == best
+        assert most_informative(arcs(9), sample, tuple(pixels)) == best
         pixels.remove(best)
 
 

@@ -1,15 +1,18 @@
-"""What is left of the segment test once some questions have been answered.
+"""What is left of a test once some questions have been answered.
 
-A state is two sets of needs, one for dark arcs and one for bright: a need is the mask of pixels
-that a still possible arc lacks. Needs that contain another are dropped, so two paths have the same
+The test is whether all the pixels of some term, such as an arc, are darker, or all brighter.
+A state is two sets of needs, one for dark terms and one for bright: a need is the mask of pixels
+that a still possible term lacks. Needs that contain another are dropped, so two paths have the same
 state just when the same test remains, and then they can share a subtree. A state is a verdict only
 when the answers settle the test, which makes every tree over these states exact.
 """
 
-from cornersmith.codegen.trees.ring import RING, arcs, positions
+from collections.abc import Sequence
+
+from cornersmith.codegen.trees.ring import positions
 
 NOT_CORNER, CORNER = VERDICTS = range(2)
-_NO_ARC, _WHOLE_ARC = range(2)
+_NO_TERM, _WHOLE_TERM = range(2)
 
 
 class _Side:
@@ -50,16 +53,18 @@ class _Side:
 
 
 class States:
-    """Numbers the states of the test for arcs of `n`, as they are met. The verdicts come first."""
+    """Numbers the states of the test for some terms, given as masks, as they are met."""
 
-    def __init__(self, n: int) -> None:
+    def __init__(self, terms: Sequence[int]) -> None:
+        self.terms = terms
         self._side = _Side()
-        self._sides = [(_NO_ARC, _NO_ARC), (_WHOLE_ARC, _WHOLE_ARC)]
+        self._sides = [(_NO_TERM, _NO_TERM), (_WHOLE_TERM, _WHOLE_TERM)]
         self._numbers = {sides: state for state, sides in enumerate(self._sides)}
         self._children: dict[tuple[int, int], tuple[int, int, int]] = {}
         self.open_pixels: list[tuple[int, ...]] = [(), ()]  # those whose answer still matters
-        every_arc = self._side.number(frozenset(arcs(n)))
-        self.root = self._number(every_arc, every_arc)
+        needs = [t for t in terms if not any(less != t and t & less == less for less in terms)]
+        every_term = self._side.number(frozenset(needs))
+        self.root = self._number(every_term, every_term)
 
     def children(self, state: int, pixel: int) -> tuple[int, int, int]:
         """Return the states after `pixel` proves darker, similar and brighter."""
@@ -74,9 +79,14 @@ class States:
             )
         return self._children[state, pixel]
 
+    def completion(self, state: int) -> tuple[int, int]:
+        """Return the pixels, darker and brighter, that would make a corner of a possible one."""
+        dark, bright = (self._side.needs[side] for side in self._sides[state])
+        return (min(dark), 0) if dark else (0, min(bright))
+
     def most_needed(self, state: int) -> int:
-        """Return the pixel that the most arcs lack. Always asking it gives a small tree."""
-        votes = [0] * len(RING)
+        """Return the pixel that the most terms lack. Always asking it gives a small tree."""
+        votes = [0] * (self.open_pixels[state][-1] + 1)
         for side in self._sides[state]:
             for need in self._side.needs[side]:
                 for pixel in positions(need):
@@ -84,7 +94,7 @@ class States:
         return votes.index(max(votes))
 
     def _number(self, dark: int, bright: int) -> int:
-        if _WHOLE_ARC in (dark, bright):
+        if _WHOLE_TERM in (dark, bright):
             return CORNER
         if (dark, bright) not in self._numbers:
             self._numbers[dark, bright] = len(self._sides)
