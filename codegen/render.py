@@ -22,13 +22,14 @@ def _environment() -> Environment:
     return environment
 
 
-def _text(template: str, /, **context: object) -> str:
+def render_text(template: str, /, **context: object) -> str:
+    """Return the text of a template, with nothing added."""
     return _environment().get_template(template).render(context)
 
 
 def render(template: str, /, **context: object) -> str:
     """Return the C of a template, under a banner that names it."""
-    return _text("common/banner.j2", template=template) + _text(template, **context)
+    return render_text("common/banner.j2", template=template) + render_text(template, **context)
 
 
 def render_kernel(template: str, isa: Isa, /, **context: object) -> str:
@@ -37,10 +38,10 @@ def render_kernel(template: str, isa: Isa, /, **context: object) -> str:
     The template opens with its comment and includes. The vector operations that it calls are
     defined after those, and the rest is compiled for the instruction set.
     """
-    lines = _text(template, isa=isa, **context).splitlines(keepends=True)
+    lines = render_text(template, isa=isa, **context).splitlines(keepends=True)
     split = 1 + max(i for i, line in enumerate(lines) if line.startswith("#include"))
     head, body = "".join(lines[:split]), "".join(lines[split:])
-    return _text("common/banner.j2", template=template) + _text(
+    return render_text("common/banner.j2", template=template) + render_text(
         "common/kernel.c.j2",
         isa=isa,
         head=head.strip(),

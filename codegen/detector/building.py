@@ -14,13 +14,17 @@ _GENERATOR = Path(__file__).parents[1]
 _GENERATOR_SUFFIXES = (".j2", ".py", ".toml")
 
 
+def flags() -> list[str]:
+    """Return the flags that all our C is compiled with."""
+    return (_GENERATOR / "cflags.txt").read_text(encoding="utf-8").split()
+
+
 def compiler() -> list[str]:
     """Return the command that compiles our C: $CC or a usual compiler, our flags and $CFLAGS."""
     chosen = shlex.split(os.environ.get("CC", ""))
     for name in chosen[:1] or ("cc", "gcc", "clang"):
         if path := shutil.which(name):
-            flags = (_GENERATOR / "cflags.txt").read_text(encoding="utf-8").split()
-            return [path, *chosen[1:], *flags, *shlex.split(os.environ.get("CFLAGS", ""))]
+            return [path, *chosen[1:], *flags(), *shlex.split(os.environ.get("CFLAGS", ""))]
     if chosen:
         raise FileNotFoundError(f"the C compiler that CC names, {chosen[0]}, was not found")
     raise FileNotFoundError("no C compiler was found: install gcc or clang, or name one in CC")
