@@ -6,6 +6,8 @@ from cornersmith.learner.patterns.training import train_pattern as train_pattern
 from cornersmith.learner.targets.training import train_target as train_target
 from cornersmith.learner.trees.questions import questions_per_pixel as questions_per_pixel
 from cornersmith.learner.trees.training import train_tree as train_tree
+from cornersmith.runtime.batches.batch import map_frames as map_frames
+from cornersmith.runtime.batches.jobs import FrameResult as FrameResult
 from cornersmith.runtime.colour import to_gray as to_gray
 from cornersmith.runtime.detection.corners import Corners as Corners
 from cornersmith.runtime.detection.detector import Detector as Detector

@@ -42,7 +42,7 @@ def c_string(text: str) -> str:
     code, trigraph or symbol for the prefix to change.
     """
     characters = (
-        chr(byte) if bytes([byte]).isalnum() or byte in b" .,-()" else f"\\{byte:03o}"
+        chr(byte) if bytes([byte]).isalnum() or byte in b" ,-()" else f"\\{byte:03o}"
         for byte in text.encode(errors="replace")
     )
     return f'"{"".join(characters)}"'

@@ -15,12 +15,17 @@ from cornersmith.codegen.export.constants import c_array, c_string
 from cornersmith.codegen.render import render, render_text
 from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.ring import RING
+from cornersmith.codegen.trees.shipped import shipped_tree
 
 _INCLUDE = re.compile(r'^#include "(\w+\.h)"\n', re.M)
 _GUARDED = re.compile(r"\A/\*.*?\*/\s*(.*?)#ifndef \w+\n#define \w+\n(.*)#endif\s*\Z", re.S)
 # With the folder on the include path, `<prefix>.h` must not hide a header of the C library.
-_STANDARD = "assert|complex|ctype|errno|features|fenv|float|limits|locale|math|signal|std.*|strings?"
-_PREFIX = re.compile(rf"(?!({_STANDARD}|time|unistd)\Z)[a-z]([a-z0-9_]{{0,29}}[a-z0-9])?", re.I | re.A)
+_STANDARD = (
+    "assert|complex|ctype|errno|features|fenv|float|limits|locale|math|signal|std.*|strings?"
+)
+_PREFIX = re.compile(
+    rf"(?!({_STANDARD}|time|unistd)\Z)[a-z]([a-z0-9_]{{0,29}}[a-z0-9])?", re.I | re.A
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,9 @@ def stream_rows(tree: Tree) -> int:
     return (2 * tree.border + 3) + 2 + 1
 
 
-def export_sources(tree: Tree, prefix: str = "cs", targets: Targets | None = None) -> dict[str, str]:
+def export_sources(
+    tree: Tree, prefix: str = "cs", targets: Targets | None = None
+) -> dict[str, str]:
     """Return the text of each file of an export, by its path in the folder."""
     if not _PREFIX.fullmatch(prefix):
         raise ValueError(
@@ -53,7 +60,7 @@ def export_sources(tree: Tree, prefix: str = "cs", targets: Targets | None = Non
     name = detector_name(tree)
     trees = {name: tree}
     if targets and name != "fast9":
-        trees["fast9"] = detect.shipped_tree("fast9")  # the locator's detector
+        trees["fast9"] = shipped_tree("fast9")  # the locator's detector
 
     files = core.sources() | detect.scan_sources(list(trees)) | _stream_sources(tree)
     public = ["core.h", "detect.h", "select.h", "stream.h"]
