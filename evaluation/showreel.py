@@ -39,13 +39,10 @@ def _street() -> NDArray[np.uint8]:
     left = 0
     while left < width:
         columns, rows = rng.integers((2, 3), (5, 8)).tolist()
-        right, top, wall = (
-            left + 110 * columns + 50,
-            ground - 130 * rows - 60,
-            rng.integers(70, 150),
-        )
-        draw.rectangle((left, top, right, ground), int(wall))
-        draw.polygon((left, top, right, top, (left + right) / 2, top - 130), int(wall) - 45)
+        right, top = left + 110 * columns + 50, ground - 130 * rows - 60
+        wall = int(rng.integers(70, 150))
+        draw.rectangle((left, top, right, ground), wall)
+        draw.polygon((left, top, right, top, (left + right) / 2, top - 130), wall - 45)
         for column, row in np.ndindex(columns, rows):
             x, y = left + 50 + 110 * column, top + 50 + 130 * row
             draw.rectangle((x, y, x + 60, y + 80), int(wall + rng.choice((-55, -40, 90))))
@@ -58,17 +55,12 @@ def poster_view(time: float) -> NDArray[np.float64]:
     """Return the homography from the poster to the frame, at a time from 0 to 1."""
     sine, cosine = np.sin(2 * np.pi * time), np.cos(2 * np.pi * time)
     roll, turn = 0.5 * sine, 0.6 * cosine
-    rolled = np.array(
-        [[np.cos(roll), -np.sin(roll), 0], [np.sin(roll), np.cos(roll), 0], [0, 0, 1]]
-    )
-    placed = [
-        [np.cos(turn), 0, 130 * sine],
-        [0, 1, 20 * cosine],
-        [np.sin(turn), 0, 680 + 90 * sine],
-    ]
+    x, y, z = 130 * sine, 20 * cosine, 680 + 90 * sine
+    rolled = [[np.cos(roll), -np.sin(roll), 0], [np.sin(roll), np.cos(roll), 0], [0, 0, 1]]
+    placed = [[np.cos(turn), 0, x], [0, 1, y], [np.sin(turn), 0, z]]
     centred = np.array([[1, 0, -_POSTER[0] / 2], [0, 1, -_POSTER[1] / 2], [0, 0, 1]])
     camera = np.array([[600, 0, SIZE[0] / 2], [0, 600, SIZE[1] / 2], [0, 0, 1]])
-    view: NDArray[np.float64] = camera @ rolled @ np.array(placed) @ centred
+    view: NDArray[np.float64] = camera @ np.array(rolled) @ np.array(placed) @ centred
     return view
 
 
@@ -76,10 +68,12 @@ def film(frames: int) -> Iterator[NDArray[np.uint8]]:
     """Yield the clip in so many frames, with a little sensor noise."""
     rng = np.random.default_rng(0)
     street, picture = _street(), poster()
+    # A clear margin lets the interpolation smooth the poster's edges.
+    picture, cover = np.pad(picture, 1), np.pad(np.full_like(picture, 255), 1)
     for time in np.arange(frames) / frames:
-        view = poster_view(time)
+        view = poster_view(time) @ np.array([[1, 0, -1], [0, 1, -1], [0, 0, 1]])
         behind = warp(street, [[1, 0, -_PAN * time], [0, 1, 0], [0, 0, 1]], SIZE)
-        clear = 1 - warp(np.full_like(picture, 255), view, SIZE) / np.float32(255)
+        clear = 1 - warp(cover, view, SIZE) / np.float32(255)
         light = behind * clear + warp(picture, view, SIZE)
         light += 1.5 * rng.standard_normal(light.shape, np.float32)
         yield light.round().clip(0, 255).astype(np.uint8)

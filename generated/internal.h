@@ -5,9 +5,15 @@
 #ifndef CS_INTERNAL_H
 #define CS_INTERNAL_H
 
-#include <string.h>
-
 #include "core.h"
+
+#if __STDC_HOSTED__
+#include <string.h>
+#else /* These need no C library's headers, and small copies stay inline. */
+#define memcpy __builtin_memcpy
+#define memmove __builtin_memmove
+#define memset __builtin_memset
+#endif
 
 /* A kernel `name` has the variants name_avx2, name_scalar and so on. CS_VARIANTS lists those of
  * this build for a declaration, and CS_BY_BACKEND fills an array with their addresses. */

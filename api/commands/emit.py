@@ -20,9 +20,7 @@ from cornersmith.commands._terminal import counted, printable
     required=True,
     help="The folder to write.",
 )
-@click.option(
-    "--prefix", default="cs", show_default=True, help="Names every symbol and the header."
-)
+@click.option("--prefix", default="cs", show_default=True, help="Names the symbols and header.")
 @click.option(
     "--target",
     "targets",

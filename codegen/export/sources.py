@@ -20,12 +20,8 @@ from cornersmith.codegen.trees.shipped import shipped_tree
 _INCLUDE = re.compile(r'^#include "(\w+\.h)"\n', re.M)
 _GUARDED = re.compile(r"\A/\*.*?\*/\s*(.*?)#ifndef \w+\n#define \w+\n(.*)#endif\s*\Z", re.S)
 # With the folder on the include path, `<prefix>.h` must not hide a header of the C library.
-_STANDARD = (
-    "assert|complex|ctype|errno|features|fenv|float|limits|locale|math|signal|std.*|strings?"
-)
-_PREFIX = re.compile(
-    rf"(?!({_STANDARD}|time|unistd)\Z)[a-z]([a-z0-9_]{{0,29}}[a-z0-9])?", re.I | re.A
-)
+_STANDARD = "assert|ctype|errno|features|float|limits|locale|math|signal|std.*|strings?|time|unistd"
+_PREFIX = re.compile(rf"(?!({_STANDARD})\Z)[a-z](\w{{0,29}}[a-z0-9])?", re.I | re.A)
 
 
 @dataclass(frozen=True)

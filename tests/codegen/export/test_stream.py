@@ -1,0 +1,87 @@
+import shutil
+import subprocess
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cornersmith as cs
+from cornersmith.codegen.export.folder import write_folder
+from cornersmith.codegen.export.sources import export_sources
+from cornersmith.codegen.trees.model import Leaf, Question
+from cornersmith.codegen.trees.shipped import shipped_names, shipped_tree
+from support.c_programs import FLAGS, TOOLCHAINS, require
+from support.pictures import photo, speckle
+
+HERE = Path(__file__).parent
+MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
+SQUARE = np.pad(np.full((12, 12), 255, np.uint8), 9)
+IMAGES = [SQUARE, photo("camera")[150:200, 200:290]]
+IMAGES += [speckle(*shape) for shape in [(1, 1), (7, 7), (6, 40), (40, 6), (8, 30), (41, 53)]]
+# It fires only while one pixel is similar, so not at every lower threshold.
+NO, YES = Leaf.NOT_CORNER, Leaf.CORNER
+UNMONOTONE = ([(5, -2), (0, 1)], [Question(0, 1, NO, YES), Question(1, NO, YES, NO)])
+
+
+def streamed(tree, folder, cases):
+    require("clang")
+    write_folder(folder, export_sources(tree))
+    sources = [HERE / "stream_main.c", folder / "stream.c"]
+    flags = [*FLAGS, *TOOLCHAINS["sanitized"].flags, f"-I{folder}"]
+    subprocess.run(["clang", *flags, *sources, "-o", folder / "main"], check=True)
+    stdin = b"".join(
+        np.array([*image.shape[::-1], *numbers], np.int32).tobytes() + image.tobytes()
+        for image, *numbers in cases
+    )
+    lines = subprocess.check_output([folder / "main"], input=stdin).decode().splitlines()
+    return [np.array(line.split(), int).reshape(-1, 3) for line in lines]
+
+
+def rows(corners):
+    return np.column_stack([corners.xy, corners.score])
+
+
+@pytest.mark.parametrize("name", [*{"fast9", "fast-er"} & {*shipped_names()}, "unmonotone"])
+def test_rows_give_what_frames_give(name, tmp_path):
+    tree = cs.Tree.over(*UNMONOTONE) if name == "unmonotone" else shipped_tree(name)
+    detector = cs.compile_tree(tree) if name == "unmonotone" else cs.Detector.named(name)
+    cases = list(product(IMAGES, (0, 1, 20, 254, 255), range(3), [500]))
+    answers = streamed(tree, tmp_path, cases)
+    for (image, threshold, mode, _), found in zip(cases, answers, strict=True):
+        assert np.array_equal(found, rows(detector.detect(image, threshold, **MODES[mode])))
+    assert sum(map(len, answers)) > 1000
+
+
+def test_an_overflow_is_counted_and_not_written(tmp_path):
+    (found,) = streamed(shipped_tree("fast9"), tmp_path, [(SQUARE, 20, 0, 1)])
+    assert found[:, :2].tolist() == [[9, 9], [-1, -1], [9, 20], [-1, -1]]
+
+
+def test_fast9_runs_on_a_cortex_m4_in_8_kb_of_flash_and_4_kb_of_ram(tmp_path):
+    require("arm-none-eabi-gcc", "qemu-system-arm")
+    write_folder(tmp_path, export_sources(shipped_tree("fast9")))
+    frame = photo("camera")[100:340, 100:420]
+    (tmp_path / "frame.raw").write_bytes(frame.tobytes())
+    for name in ("firmware.c", "firmware.ld"):
+        shutil.copy(HERE / name, tmp_path)
+
+    def run(command, *more):
+        done = subprocess.run(
+            [*command.split(), *more], cwd=tmp_path, capture_output=True, timeout=120
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return (done.stdout + done.stderr).decode()
+
+    build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -ffreestanding -nostartfiles"
+    run(build, *FLAGS, "-Os", "-Tfirmware.ld", "firmware.c", "stream.c", "-o", "firmware.elf")
+    *found, ram = run(
+        "qemu-system-arm -M mps2-an386 -nographic -semihosting -kernel firmware.elf"
+    ).split()
+    assert np.array_equal(np.array(found, int).reshape(-1, 3), rows(cs.detect(frame)))
+    sections = dict(
+        line.split()[:2] for line in run("size -A firmware.elf").splitlines()[2:] if line
+    )
+    print(f"flash {sections['.text']}, RAM {ram}")
+    assert int(sections[".text"]) <= 8192
+    assert int(ram) <= 4096
