@@ -37,7 +37,7 @@ class _WarpFile:
     size: Size
 
     def __call__(self, xy: Points) -> Points:
-        table = _array(self.path) if self.path.suffix == ".npy" else _numbers(self.path)
+        table = read_array(self.path) if self.path.suffix == ".npy" else _numbers(self.path)
         width, height = self.source
         if table.shape not in ((height, width, 2), (height * width, 2), (height, width * 2)):
             raise ValueError(
@@ -47,9 +47,10 @@ class _WarpFile:
         return PixelWarp(table.reshape(height, width, 2), self.size)(xy)
 
 
-def _array(path: Path) -> NDArray[np.float64]:
+def read_array(path: Path) -> NDArray[np.float64]:
+    """Read a .npy file. Mapping it first refuses pickles, and headers that overstate its size."""
     try:
-        return np.asarray(np.lib.format.open_memmap(path, "r"), np.float64)
+        return np.array(np.lib.format.open_memmap(path, "r"), np.float64)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path} is not an array of numbers: {error}") from None
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from cornersmith.commands._checks import check_json_name, needing_extras
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -78,7 +79,6 @@ def _reporting(
     from cornersmith.commands._methods import files_named
     from cornersmith.evaluation.reports import check_plot
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
-    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
     output = Path("/dev/stdout") if output == Path("-") else output
     to_stderr = output is not None and is_stream(output)
@@ -91,14 +91,11 @@ def _reporting(
                 click.echo(f"Wrote {printable(path)}", err=True)
 
     check_outputs([output, plot], [*inputs, *files_named(names)])
-    if output and output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise ValueError(f"{output} is named like a picture, but -o writes JSON: see --plot")
-    try:
+    check_json_name(output)
+    with needing_extras():
         if plot:
             check_plot(plot)
         yield publish
-    except ImportError as error:
-        raise click.ClickException(printable(error)) from error
 
 
 def _on_sequences(

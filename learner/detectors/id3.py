@@ -59,14 +59,35 @@ def information_gain(counts: NDArray[Any]) -> NDArray[np.float64]:
 class _Node:
     verdict: Leaf
     depth: int
+    weight: float = 0  # of the pixels that arrive
+    mistakes: float = 0  # the weight of those that the verdict gets wrong
     pixel: int = 0
     children: list["_Node"] = field(default_factory=list)
 
 
+def _prune(node: _Node, price: float) -> float:
+    """Drop the subtrees whose questions cost more than the mistakes they save; return the cost."""
+    if node.children:
+        asking = price * node.weight + sum(_prune(child, price) for child in node.children)
+        if asking < node.mistakes:
+            return asking
+        node.children = []
+    return node.mistakes
+
+
 def grow(
-    examples: Examples, *, max_nodes: int, max_depth: int, corner_weight: float = 1
+    examples: Examples,
+    *,
+    max_nodes: int,
+    max_depth: int,
+    corner_weight: float = 1,
+    question_price: float = 0,
 ) -> tuple[Question, ...]:
-    """Return a tree's questions, parents first. A corner counts `corner_weight` times."""
+    """Return a tree's questions, parents first.
+
+    A corner counts `corner_weight` times. `question_price` is the share of the corners that may
+    be lost to save one question a pixel. Without it, flat pixels are asked nearly every question.
+    """
     bias = np.array([1, corner_weight])
     frontier: list[tuple[float, int, _Node, NDArray[np.intp], NDArray[np.float64]]] = []
     made: list[_Node] = []
@@ -74,7 +95,8 @@ def grow(
     def leaf(rows: NDArray[np.intp], counts: NDArray[Any], parent: _Node) -> _Node:
         others, corners = counts[0].sum(axis=0) * bias
         verdict = Leaf.CORNER if corners > others else Leaf.NOT_CORNER
-        node = _Node(verdict if len(rows) else parent.verdict, parent.depth + 1)
+        verdict = verdict if len(rows) else parent.verdict
+        node = _Node(verdict, parent.depth + 1, counts[0].sum(), min(others, corners))
         made.append(node)
         if others and corners and node.depth < max_depth:
             # A pixel that was asked about before has one answer here, and so gains nothing.
@@ -86,8 +108,9 @@ def grow(
 
     everything = np.arange(len(examples.answers))
     root = leaf(everything, examples.counts(everything), _Node(Leaf.NOT_CORNER, -1))
-    asked: dict[_Node, int] = {}
-    while frontier and len(asked) < max_nodes:
+    for _ in range(max_nodes):
+        if not frontier:
+            break
         _, _, node, rows, counts = heapq.heappop(frontier)
         answers = examples.answers[rows, node.pixel]
         parts = [rows[answers == answer] for answer in (-1, 0, 1)]
@@ -98,7 +121,9 @@ def grow(
             leaf(part, rest if part is largest else own, node)
             for part, own in zip(parts, counted, strict=True)
         ]
-        asked[node] = len(asked)
+    corners = corner_weight * examples.weights[examples.is_corner].sum(dtype=np.float64)
+    _prune(root, question_price * corners / root.weight)
+    asked = {node: index for index, node in enumerate(node for node in made if node.children)}
 
     def child(node: _Node) -> Child:
         return asked.get(node, node.verdict)

@@ -103,7 +103,7 @@ def test_speed_takes_the_rate_of_the_video():
         ("repeatability sets -d math:pi", "not a function"),
         ("repeatability sets --plot sets/v_face/1.png", "is an input"),
         ("repeatability sets -o sets/v_face/H_1_2", "is an input"),
-        ("repeatability sets -o new.png", "--plot"),
+        ("repeatability sets -o new.png", "use .json"),
         ("repeatability sets --plot r.txt", "must end in"),
         ("noise sets -d fast9 --sigma -1", "sigma must be positive"),
         ("speed sets -d fast9 --rate 0", "rate must be positive"),

@@ -51,7 +51,7 @@ def test_a_rule_is_recovered_with_no_idle_question():
 def test_budgets_hold(max_nodes, max_depth):
     nodes = grow(examples(EVERY.sum(axis=1) > 0), max_nodes=max_nodes, max_depth=max_depth)
     tree = cs.Tree.over(disc(1.5), nodes)
-    assert len(nodes) == max_nodes or tree.depth == max_depth
+    assert len(nodes) > max_nodes / 2 or tree.depth == max_depth
     assert len(nodes) <= max_nodes
     assert tree.depth <= max_depth
 
@@ -62,3 +62,12 @@ def test_the_corner_weight_settles_mixed_leaves():
     for weight, verdict in [(2.9, False), (3.1, True)]:
         nodes = grow(mixed, max_nodes=9, max_depth=8, corner_weight=weight)
         assert verdicts(nodes, alike[:1]) == [verdict]
+
+
+@pytest.mark.parametrize(("price", "asked"), [(0, 5), (0.05, 1)])
+def test_a_rare_corner_is_not_worth_a_question_of_every_pixel(price, asked):
+    rule = (EVERY[:, 0] == 1) | (EVERY[:, 1:5] == 1).all(axis=1)
+    tree = cs.Tree.over(
+        disc(1.5), grow(examples(rule), max_nodes=99, max_depth=8, question_price=price)
+    )
+    assert tree.node_count == asked

@@ -1,0 +1,26 @@
+"""Checks that commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from cornersmith.commands._terminal import printable
+
+
+def check_json_name(output: Path | None) -> None:
+    """Refuse a JSON output named like footage: `-o *.mp4` would write over the first clip."""
+    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+
+    if output and output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+        raise ValueError(f"{output} is named like footage, but the output is JSON: use .json")
+
+
+@contextmanager
+def needing_extras() -> Iterator[None]:
+    """Report a library that is not installed in one line."""
+    try:
+        yield
+    except ImportError as error:
+        raise click.ClickException(printable(error)) from error

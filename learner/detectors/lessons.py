@@ -1,0 +1,56 @@
+"""Pairs each picture with its labels, whether a teacher, files or a list give them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cornersmith.evaluation.detectors import NAMES, contender
+from cornersmith.evaluation.results import ranked_points
+from cornersmith.learner.detectors.label_files import LabelFiles
+from cornersmith.learner.detectors.labels import PIXELS_PER_CORNER
+from cornersmith.runtime.detection.detector import Detector
+from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.io.gray import Pixels, as_pixels
+
+
+def _pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
+    if isinstance(images, str | os.PathLike):
+        yield from ((frame.pixels, frame.source.name) for frame in Footage(images))
+    elif isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2] <= 4):
+        yield as_pixels(images), "in memory"
+    elif isinstance(images, Iterable):
+        for each in images:
+            yield from _pictures(each)
+    else:
+        yield as_pixels(images), "in memory"
+
+
+def labelled_pictures(images: Any, labels: Any) -> Iterator[tuple[Pixels, str, Any]]:
+    """Yield each picture, the name of its source and its labels as they were given."""
+    is_name = isinstance(labels, str) and labels in NAMES
+    if is_name or callable(labels) or isinstance(labels, Detector):
+        teacher = contender("the teacher", labels)
+        for pixels, name in _pictures(images):
+            count = 1 + pixels.size // PIXELS_PER_CORNER
+            given = teacher.run(pixels, count)
+            if is_name:  # these answer best first
+                xy = ranked_points(given, pixels, labels)[0][:count]
+                given = np.c_[xy, -np.arange(len(xy))]
+            yield pixels, name, given
+    elif isinstance(labels, str | os.PathLike):
+        footage = Footage(images)
+        files = LabelFiles(Path(labels), footage.files)
+        for frame in footage:
+            if (given := files.of(frame)) is not None:
+                yield frame.pixels, frame.source.name, given
+    else:
+        is_one = isinstance(labels, np.ndarray) and labels.ndim == 2
+        each = [labels] if is_one or not isinstance(labels, Iterable) else labels
+        for picture, given in zip_longest(_pictures(images), each, fillvalue=...):
+            if picture is ... or given is ...:
+                raise ValueError("the pictures and the sets of labels must be equally many")
+            yield *picture, given
