@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 from cornersmith import commands
-from cornersmith.commands._terminal import printable
+from cornersmith.commands._terminal import described, one_line
 
 
 class _Commands(click.Group):
@@ -39,18 +39,14 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except click.UsageError as error:
-            raise click.UsageError(_line(error.format_message())) from error  # no usage text
+            raise click.UsageError(one_line(error.format_message())) from error  # no usage text
         except (ValueError, TypeError, OSError) as error:
-            message = str(error)
-            if isinstance(error, OSError) and error.filename is not None:
-                message = f"{error.filename}: {error.strerror}"
-            raise click.ClickException(_line(message)) from error
+            raise click.ClickException(described(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted", err=True)
+            ctx.exit(128 + signal.SIGINT)
         except MemoryError as error:
             raise click.ClickException("there is not enough memory for this input") from error
-
-
-def _line(message: str) -> str:
-    return printable(" ".join(line.strip() for line in message.splitlines()))
 
 
 @click.group(cls=_Commands)

@@ -1,9 +1,11 @@
 """`cornersmith train`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from cornersmith.commands._batches import Inputs, max_frames_option, worker_options
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -27,22 +29,32 @@ from cornersmith.commands._terminal import counted, printable
     show_default=True,
     help="The tree file to write.",
 )
+@max_frames_option
+@worker_options
 def command(
-    sources: tuple[str, ...], n: int, threshold: int | None, max_nodes: int | None, output: Path
+    sources: tuple[str, ...],
+    n: int,
+    threshold: int | None,
+    max_nodes: int | None,
+    output: Path,
+    **running: Any,
 ) -> None:
-    """Learn an exact FAST tree from videos, pictures, folders or globs."""
-    from cornersmith.learner.trees.training import train_tree
+    """Learn an exact FAST tree from videos, pictures, folders, globs or a camera."""
+    from cornersmith.learner.trees.training import NoFramesError, train_on_batch
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
-    from cornersmith.runtime.io.frames import Footage
     from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
-    footage = Footage(sources)
-    check_outputs([output], footage.files)
+    inputs = Inputs(sources)
+    check_outputs([output], inputs.files)
     # `train -o *.mp4` would otherwise write the tree over the first clip.
     if output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
         raise ValueError(f"{output} is named like footage, but the output is a tree: use .json")
-    with progress("Training", footage.estimate_count) as report:
-        tree = train_tree(sources, n, threshold, max_nodes=max_nodes, progress=report)
+    with inputs.batch(**running) as batch, progress("Training", batch.estimate_count) as report:
+        try:
+            tree = train_on_batch(batch, sources, n, threshold, max_nodes, report)
+        except NoFramesError:
+            inputs.finish()  # the reasons have been given
+            raise
     tree.save(output)
     assert tree.training
     click.echo(
@@ -52,3 +64,4 @@ def command(
         f"Wrote {printable(str(output))}",
         err=is_stream(output),
     )
+    inputs.finish(any_done=True)

@@ -108,6 +108,15 @@ class Tally:
             if self._pending_count > _CHUNK:
                 self._settle()
 
+    def merge(self, other: PatternCounts) -> None:
+        """Take in what another tally counted."""
+        self.pixels += other.total
+        sums = other.counts.astype(np.uint64) + self._bytes[other.codes]
+        sums[other.codes == FLAT] = 0  # it is whatever the others leave
+        self._bytes[other.codes] = sums & 255
+        wraps = sums >= 256
+        self._carried += PatternCounts(other.codes[wraps], sums[wraps] >> 8)
+
     def counts(self) -> PatternCounts:
         """Return the counts so far. FLAT is always listed, if only with a count of 0."""
         self._settle()

@@ -73,11 +73,21 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
     paths = [Path(path) for path in outputs if path is not None and not is_stream(Path(path))]
     for path in paths:
         check_writable(path)
+    seen = set()
     for path in paths:
-        if sum(path.resolve() == other.resolve() for other in paths) > 1:
+        if (real := path.resolve()) in seen:
             raise ValueError(f"{path} is named for two outputs")
-    existing = [path for path in paths if path.exists()]
-    for source in inputs:
-        for path in existing:
-            if source is not None and Path(source).exists() and path.samefile(source):
-                raise ValueError(f"{path} is an input, and the output would overwrite it")
+        seen.add(real)
+    existing = {identity: path for path in paths if (identity := _identity(path))}
+    for source in inputs if existing else ():
+        if source is not None and (clash := existing.get(_identity(Path(source)))):
+            raise ValueError(f"{clash} is an input, and the output would overwrite it")
+
+
+def _identity(path: Path) -> tuple[int, ...]:
+    """Return what all names and links of one file share, or nothing if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_dev, status.st_ino

@@ -2,9 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,40 +12,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.runtime.io.atomic import is_stream, replacing
-from cornersmith.runtime.io.frames import Frame
+from cornersmith.runtime.io.frames import FrameResult
 
 Integers = NDArray[np.int32]
-Write = Callable[[Frame, Integers, Integers], None]
+Frame = FrameResult[Any]  # whose value has `xy` and `score`
+Write = Callable[[Frame], None]
 
-FORMATS = ("csv", "jsonl", "npz")
+_FORMATS = ("csv", "jsonl", "npz")
 _VERSION = 1
 _BATCH = 1 << 14  # CSV rows formatted at a time, since each repeats the file's name
 
 
 @contextmanager
 def corners_to(path: Path, format_name: str | None = None) -> Iterator[Write]:
-    """Yield `write(frame, xy, score)`. The file replaces `path` if the block succeeds."""
+    """Yield a function that writes a frame's corners. The file replaces `path` if the block succeeds."""
     format_name = format_name or path.suffix.lower()[1:] or ("csv" if is_stream(path) else "")
-    if format_name not in FORMATS:
+    if format_name not in _FORMATS:
         raise ValueError(f"cannot write corners to {path}: use .csv, .jsonl or .npz")
     # Appending spares what a shell's >> has already put behind /dev/stdout.
-    with replacing(path) as partial, partial.open("wb" if format_name == "npz" else "ab") as file:
+    with replacing(path) as aside, aside.open("wb" if format_name == "npz" else "ab") as file:
         if format_name == "npz":
-            with _npz(file, None if is_stream(path) else partial.parent) as write:
+            with _npz(file, None if is_stream(path) else aside.parent) as write:
                 yield write
         elif format_name == "csv":
             file.write(b"source,frame,x,y,score\n")
-            yield lambda *result: file.writelines(_csv_rows(*result))
+            yield partial(_write_text, file, _csv_rows, is_stream(path))
         else:
-            yield lambda *result: file.writelines(_json_line(*result))
+            yield partial(_write_text, file, _json_line, is_stream(path))
 
 
 def frame_fields(frame: Frame) -> dict[str, object]:
     """The fields that open a frame's line in any JSON Lines output."""
-    height, width = frame.pixels.shape
+    width, height = frame.size
     time = None if frame.time is None else round(frame.time, 6)
     where = {"source": str(frame.source), "frame": frame.number, "time": time}
     return {**where, "width": width, "height": height}
+
+
+def _write_text(
+    file: BinaryIO, layout: Callable[..., Iterable[bytes]], live: bool, frame: Frame
+) -> None:
+    file.writelines(layout(frame, frame.value.xy, frame.value.score))
+    if live:
+        file.flush()
 
 
 def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[bytes]:
@@ -100,9 +109,9 @@ def _npz(file: BinaryIO, folder: Path | None) -> Iterator[Write]:
         def length(name: str) -> int:
             return spools[name].tell() // rows[name].itemsize
 
-        def write(frame: Frame, xy: Integers, score: Integers) -> None:
+        def write(frame: Frame) -> None:
             source = sources.setdefault(str(frame.source), len(sources))
-            append(xy=xy, score=score, source=source, frame=frame.number)
+            append(xy=frame.value.xy, score=frame.value.score, source=source, frame=frame.number)
             append(offsets=length("score"), time=np.nan if frame.time is None else frame.time)
 
         append(offsets=0)

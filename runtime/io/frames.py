@@ -1,14 +1,15 @@
 """Streams gray frames from videos, pictures, folders and globs."""
 
-from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from cornersmith.runtime.io.gray import Pixels
-from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Sources, list_files
+from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Sources, is_camera, list_files
 
-_AHEAD = 3
+R = TypeVar("R")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,29 @@ class Frame:
     rate: float | None  # frames per second
 
 
+@dataclass(frozen=True, eq=False)
+class FrameResult(Generic[R]):
+    """What a function gave for one frame.
+
+    Attributes:
+        source: The file.
+        number: The frame's place in it, from 0.
+        time: Seconds since the file's first frame, or None for a still picture.
+        rate: Frames per second, or None.
+        size: The frame's width and height.
+        value: What the function returned.
+        pixels: The frame, if it was asked for.
+    """
+
+    source: Path
+    number: int
+    time: float | None
+    rate: float | None
+    size: tuple[int, int]
+    value: R
+    pixels: Pixels | None = None
+
+
 class Footage:
     """The frames of some sources. The files are listed at once, and read as they are iterated."""
 
@@ -32,38 +56,37 @@ class Footage:
         for file in self.files:
             yield from read_file(file)
 
-    def read_ahead(self) -> Generator[Frame, None, None]:
-        """Iterate while another thread decodes the next frames. Close it to stop that thread."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        frames = iter(self)
-        decoder = ThreadPoolExecutor(1, thread_name_prefix="cornersmith-decoder")
-        try:
-            coming = deque(decoder.submit(next, frames, None) for _ in range(_AHEAD))
-            while (frame := coming.popleft().result()) is not None:
-                coming.append(decoder.submit(next, frames, None))
-                yield frame
-        finally:
-            decoder.shutdown(cancel_futures=True)
-
     def estimate_count(self) -> int | None:
         """Guess the number of frames from the files' headers, for a progress bar."""
-        counts = [_estimate_count(file) for file in self.files]
-        return None if None in counts else sum(filter(None, counts))
+        return estimate_count(self.files)
 
 
 def read_frames(source: Sources) -> Iterator[Pixels]:
-    """Lazily yield the frames of a video, a picture, a folder or a glob, or of a list of those.
+    """Lazily yield the frames of a video, a picture, a folder, a glob or a camera, or of several.
 
     Frames are 2-D gray and upright. Folders are searched to any depth, in natural order
     (frame2 before frame10), skipping hidden files and those that are neither picture nor video.
+    A camera is "camera:0" or "/dev/video0".
     """
     return (frame.pixels for frame in Footage(source))
 
 
-def read_file(path: Path) -> Iterator[Frame]:
-    """Yield the frames of one file. Pillow and PyAV are slow to import, so each waits its turn."""
-    if path.suffix.lower() not in VIDEO_SUFFIXES:
+def read_file(path: Path, max_frames: int | None = None) -> Iterator[Frame]:
+    """Yield the frames of one file or camera."""
+    return islice(_read(path), max_frames)
+
+
+def estimate_count(files: Iterable[Path], max_frames: int | None = None) -> int | None:
+    """Guess how many frames `read_file` gives for them all."""
+    counts = [_estimate_count(file) for file in files]
+    if max_frames is not None:
+        return sum(max_frames if count is None else min(count, max_frames) for count in counts)
+    return None if None in counts else sum(filter(None, counts))
+
+
+def _read(path: Path) -> Iterator[Frame]:
+    # Pillow and PyAV are slow to import, so each waits its turn.
+    if path.suffix.lower() not in VIDEO_SUFFIXES and not is_camera(path):
         from cornersmith.runtime.io.images import NotAPictureError, read_pages
 
         try:
@@ -84,6 +107,8 @@ def read_file(path: Path) -> Iterator[Frame]:
 
 
 def _estimate_count(path: Path) -> int | None:
+    if is_camera(path):
+        return None
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         return 1
     from cornersmith.runtime.io.video import count_frames

@@ -4,7 +4,8 @@ import errno
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cornersmith.runtime.io.atomic import StrPath
@@ -18,31 +19,60 @@ VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
 _MEDIA_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
 
 Sources = StrPath | Iterable[StrPath]
+OnError = Callable[[Path, ValueError | OSError], object]
+
+_CAMERA = re.compile(r"camera:[0-9]+(\?.*)?")
 
 
-def list_files(sources: Sources) -> list[Path]:
-    """List the files that one source, or several, stand for. Each must yield at least one."""
+def list_files(sources: Sources, on_error: OnError | None = None) -> list[Path]:
+    """List the files that one source, or several, stand for. Each must yield at least one.
+
+    With `on_error`, a source or a folder that cannot be listed is reported to it and passed over.
+    """
     named = [sources] if isinstance(sources, str | os.PathLike) else sources
     if not isinstance(named, Iterable):
         raise TypeError(f"a source is a path or a glob, not {type(sources).__name__}")
-    return [file for source in named for file in _expand(source)]
+    files = []
+    for source in named:
+        with _reporting(source, on_error):
+            files += _expand(source, on_error)
+    return files
 
 
-def _expand(source: StrPath) -> list[Path]:
+def is_camera(path: Path) -> bool:
+    """Tell whether `path` is camera:N, or leads to a device such as /dev/video0."""
+    name = str(path)
+    if name.startswith("/dev/"):
+        return path.is_char_device() and path.resolve().name.startswith("video")
+    return bool(_CAMERA.fullmatch(name)) and not path.exists()
+
+
+@contextmanager
+def _reporting(source: StrPath, on_error: OnError | None) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        if on_error is None:
+            raise
+        on_error(Path(source), error)
+
+
+def _expand(source: StrPath, on_error: OnError | None) -> list[Path]:
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a source is a path or a glob, not {type(source).__name__}")
     path, text = Path(source), os.fspath(source)
     if not text:
         raise ValueError("the source's name is empty")
-    if path.is_file():
+    if path.is_file() or is_camera(path):
         return [path]
     if path.is_dir():
         matches = [path]
     elif path.exists():
-        raise ValueError(f"{text} is a device or a pipe, and a source must be a file or a folder")
+        raise ValueError(f"{text} is a device or a pipe, not a file, a folder or a camera")
     elif not (matches := _matches(path)):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), text)
-    files = list(dict.fromkeys(_media(matches, frozenset())))  # ** matches a folder and its files
+    # ** matches both a folder and its files.
+    files = list(dict.fromkeys(_media(matches, frozenset(), on_error)))
     if not files:
         raise ValueError(f"there are no pictures or videos in {text}")
     return files
@@ -55,15 +85,16 @@ def _matches(pattern: Path) -> list[Path]:
     return [root / name for name in names]
 
 
-def _media(paths: Iterable[Path], above: frozenset[Path]) -> Iterator[Path]:
+def _media(paths: Iterable[Path], above: frozenset[Path], on_error: OnError | None) -> Iterator[Path]:
     """Walk `paths`. `above` holds the folders that lead here, so that a link cannot loop."""
     for path in sorted(paths, key=_natural):
         if not path.is_dir():
-            if path.suffix.lower() in _MEDIA_SUFFIXES:
+            if path.suffix.lower() in _MEDIA_SUFFIXES and not path.is_fifo():
                 yield path
         elif (real := path.resolve()) not in above:
             visible = (child for child in path.iterdir() if not child.name.startswith("."))
-            yield from _media(visible, above | {real})
+            with _reporting(path, on_error):
+                yield from _media(visible, above | {real}, on_error)
 
 
 def _natural(path: Path) -> list[tuple[list[str | float], str]]:

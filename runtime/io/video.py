@@ -1,4 +1,4 @@
-"""Decodes local video files with PyAV, as upright, full-range gray."""
+"""Decodes local video files and cameras with PyAV, as upright, full-range gray."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,9 @@ from av.container import InputContainer
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
+from cornersmith.runtime.io.camera import open_camera
 from cornersmith.runtime.io.gray import MAX_PIXELS, Pixels, check_size
+from cornersmith.runtime.io.sources import is_camera
 from cornersmith.runtime.io.truncation import check_whole
 
 # Left to itself, FFmpeg also follows playlists to other files and hosts, and renders text as video.
@@ -26,14 +28,15 @@ _BT601 = (2, 5, 6)  # AVCOL_SPC_UNSPECIFIED, which is read as BT.601, BT470BG an
 def decode(path: Path) -> Iterator[tuple[Pixels, float, float | None]]:
     """Yield each frame with its seconds since the first, and the clip's frames per second."""
     with _opened(path) as (container, stream):
-        stream.codec_context.thread_type = "AUTO"
+        # Decoding several frames at once would delay a camera's by as many.
+        stream.codec_context.thread_type = "SLICE" if is_camera(path) else "AUTO"
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         rate = _rate(stream)
         reformatter = VideoReformatter()
         start = None
         for number, frame in enumerate(_frames(container, stream, path)):
             check_size(frame.width, frame.height, str(path))
-            time = number / (rate or 25) if frame.pts is None else frame.time
+            time = number / (rate or 25) if frame.time is None else frame.time
             start = time if start is None else start
             yield _upright(_gray(frame, reformatter), frame), time - start, rate
         if start is None:
@@ -47,16 +50,19 @@ def count_frames(path: Path) -> int | None:
         return stream.frames or round(seconds * (_rate(stream) or 0)) or None
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+def _open_file(path: Path) -> InputContainer:
     check_whole(path)
     try:
-        container = av.open(f"file:{path}", container_options=_OPTIONS)
+        return av.open(f"file:{path}", container_options=_OPTIONS)
     except av.FFmpegError as error:
         raise ValueError(
             f"{path} is not a picture or video in a known format, or is truncated or damaged"
         ) from error
-    with container:
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    with open_camera(path) if is_camera(path) else _open_file(path) as container:
         cover = av.stream.Disposition.attached_pic
         streams = [each for each in container.streams.video if not each.disposition & cover]
         if not streams or streams[0].codec_context is None:
@@ -64,7 +70,8 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         try:
             yield container, streams[0]
         except av.FFmpegError as error:
-            raise ValueError(f"{path} is truncated or damaged: {error.strerror}") from error
+            fault = "has failed" if is_camera(path) else "is truncated or damaged"
+            raise ValueError(f"{path} {fault}: {error.strerror}") from error
 
 
 def _rate(stream: av.VideoStream) -> float | None:
@@ -123,7 +130,7 @@ def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is not None:
         # A stored (x, y) is shown at (a x + c y, b x + d y).
-        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):
             pixels, a, d = pixels.T, c, b
         pixels = pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]

@@ -46,6 +46,7 @@ def contents():
         ("--no-nonmax --backend tree", {"nonmax": False}),
         ("--ties drop --threads 2", {"ties": "drop"}),
         ("--max-corners 30 --spread", {"max_corners": 30, "spread": True}),
+        ("--min-distance 12 --detector fast11", {"min_distance": 12, "n": 11}),
         ("--mask mask.png", {"mask": PHOTO > 100}),
     ],
 )
@@ -86,7 +87,7 @@ def test_the_summary_keeps_names_as_text():
     ("arguments", "cause"),
     [
         ("gone.png", "gone.png: No such file"),
-        ("clip.mp4 cut.mp4 -o old.csv --draw old.mp4", "cut.mp4 is truncated"),
+        ("cut.mp4 -o old.csv --draw old.mp4", "cut.mp4 is truncated"),
         ("photo.png -t 300 -o old.csv", "threshold"),
         ("photo.png -n 3", "3"),
         ("photo.png --backend mmx", "mmx"),
@@ -99,6 +100,9 @@ def test_the_summary_keeps_names_as_text():
         ("photo.png -o old.csv --draw out.txt", "cannot draw"),
         ("photo.png --tree old.csv", "old.csv"),
         ("photo.png --tree old.csv -n 9", "exclude"),
+        ("photo.png --detector fast99", "fast99"),
+        ("photo.png clip.mp4 --min-distance -1", "min_distance"),
+        ("photo.png --threads 2 --scheduler x", "exclude"),
         ("photo.png --ties maybe", "maybe"),
     ],
 )
@@ -142,7 +146,7 @@ def test_stopping_leaves_the_old_output_and_nothing_else(stop):
         process.stdout.read(100_000)
         process.send_signal(stop)
         process.stdout.read()
-    assert process.returncode > 0
+    assert process.returncode == 128 + stop
     assert contents() == before
 
 

@@ -1,27 +1,30 @@
 import csv
 import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import cornersmith as cs
 from cornersmith.runtime.io.corner_files import corners_to
-from cornersmith.runtime.io.frames import Frame
+from cornersmith.runtime.io.frames import FrameResult
 
-PIXELS = np.zeros((4, 6), np.uint8)
+frame_at = partial(FrameResult, size=(6, 4), value=None)
 ROWS = np.random.default_rng(0).integers(0, 65536, (20000, 3), np.int32)
 ROWS[:2] = [[0, 9, 10], [65535, 65535, 65535]]
 RESULTS = [
-    (Frame(PIXELS, Path("a.mp4"), 0, 0.0, 25), ROWS),
-    (Frame(PIXELS, Path("a.mp4"), 1, 0.04, 25), ROWS[:0]),
-    (Frame(PIXELS, Path('é,"b"\n%d.png'), 0, None, None), ROWS[:1]),
+    (frame_at(Path("a.mp4"), 0, 0.0, 25), ROWS),
+    (frame_at(Path("a.mp4"), 1, 0.04, 25), ROWS[:0]),
+    (frame_at(Path('é,"b"\n%d.png'), 0, None, None), ROWS[:1]),
 ]
 
 
 def save(path, results=RESULTS):
     with corners_to(path) as write:
         for frame, rows in results:
-            write(frame, rows[:, :2], rows[:, 2])
+            write(replace(frame, value=cs.Corners(rows[:, :2], rows[:, 2])))
     return path
 
 
@@ -39,7 +42,7 @@ def test_csv(tmp_path):
 
 @pytest.mark.parametrize("name", ["=1+1.png", "+a.png", "-a.png", "@a.png", "\ta.png", " =a.png"])
 def test_a_name_is_never_a_formula(tmp_path, name):
-    path = save(tmp_path / "a.csv", [(Frame(PIXELS, Path(name), 0, None, None), ROWS[:1])])
+    path = save(tmp_path / "a.csv", [(frame_at(Path(name), 0, None, None), ROWS[:1])])
     assert read_csv(path)[1][0] == f"./{name}"
 
 

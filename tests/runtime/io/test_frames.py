@@ -1,5 +1,4 @@
 import os
-import threading
 
 import pytest
 from PIL import Image
@@ -50,17 +49,6 @@ def test_files_are_read_only_when_reached(folder):
     assert [next(frames)[0, 0], next(frames)[0, 0]] == [0, 1]
     with pytest.raises(ValueError, match=r"f3\.png"):
         next(frames)
-
-
-def test_reading_ahead_keeps_order_and_errors_and_leaves_no_thread(folder):
-    threads = threading.active_count()
-    assert [frame.pixels[0, 0] for frame in Footage(folder).read_ahead()] == [0, 1, 2, 3, 4]
-    (folder / "f3.png").write_text("broken")
-    frames = Footage(folder).read_ahead()
-    assert [next(frames).source.name, next(frames).source.name] == ["f1.png", "F2.PNG"]
-    with pytest.raises(ValueError, match=r"f3\.png"):
-        next(frames)
-    assert threading.active_count() == threads
 
 
 def test_bad_sources_fail_at_once(tmp_path):

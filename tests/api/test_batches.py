@@ -1,0 +1,140 @@
+"""The commands on a data set: bad files, a cluster on loopback, a camera and a full disk."""
+
+import json
+import resource
+import signal
+import socket
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from distributed import Client, LocalCluster
+
+import cornersmith as cs
+from cornersmith.cli import main
+from cornersmith.runtime.batches import cluster as clusters
+from cornersmith.runtime.io import camera
+from support.batches import detect_or_die, write_data_set
+from support.clips import panning
+
+# FFmpeg's test pattern stands in for a camera.
+PATTERN = "testsrc=size=160x120:rate=30,realtime"
+WITH_CAMERA = f"""
+from cornersmith.cli import main
+from cornersmith.runtime.io import camera
+camera._FORMAT, camera._DEVICE = "lavfi", {PATTERN!r}
+main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_data_set(Path("data"))
+
+
+@pytest.fixture(scope="module")
+def address():
+    loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    quiet = {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback, **quiet) as cluster:
+        yield cluster.scheduler_address
+
+
+def run(line):
+    return CliRunner().invoke(main, line, catch_exceptions=False)
+
+
+@pytest.mark.parametrize("command", ["detect -o out.csv", "train -n 16 -o out.json"])
+def test_bad_files_are_named_and_the_rest_are_finished(command, address):
+    output = Path(command.split()[-1])
+    assert run(f"{command} data --threads 1").exit_code == 0
+    expected = output.read_bytes()
+    Path("data/12.jpg").write_text("not a picture")
+    Path("data/20.png.png").symlink_to("nowhere")
+    for workers in ("--threads 3", f"--scheduler {address}"):
+        output.unlink()
+        result = run(f"{command} gone.mp4 data {workers}")
+        assert result.exit_code == 1
+        assert [line.split()[1] for line in result.stderr.splitlines()] == [
+            "gone.mp4:",
+            "data/12.jpg",
+            "data/20.png.png:",
+            "inputs",
+        ]
+        assert output.read_bytes() == expected
+
+
+def test_a_cluster_draws_the_same_video(address):
+    assert run("detect data/7.mp4 data/0.png --draw here.avi").exit_code == 0
+    assert run(f"detect data/7.mp4 data/0.png --draw there.avi --scheduler {address}").exit_code == 0
+    assert Path("here.avi").read_bytes() == Path("there.avi").read_bytes()
+
+
+def test_a_worker_killed_part_way_changes_nothing(address):
+    marker = Path("killed").absolute()
+    function = partial(detect_or_die, marker, panning(40)[20])
+    with Client(address, set_as_default=False) as client:
+        results = list(cs.map_frames(function, "data", executor=client.get_executor()))
+    assert marker.exists()
+    expected = [cs.detect(frame).xy.tolist() for frame in cs.read_frames("data")]
+    assert [each.value.xy.tolist() for each in results] == expected
+
+
+def test_an_unreachable_scheduler_is_one_line(monkeypatch):
+    monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:  # bound, so that nothing else can be there, but not listening
+        ours.bind(("127.0.0.1", 0))
+        result = run(f"detect data -o out.csv --scheduler 127.0.0.1:{ours.getsockname()[1]}")
+    (line,) = result.stderr.splitlines()
+    assert "cannot reach a Dask scheduler" in line
+    assert list(Path().iterdir()) == [Path("data")]
+
+
+def test_a_camera_is_a_source(monkeypatch):
+    monkeypatch.setattr(camera, "_FORMAT", "lavfi")
+    monkeypatch.setattr(camera, "_DEVICE", PATTERN)
+    assert next(cs.read_frames("camera:0")).shape == (120, 160)
+    assert run("detect camera:0 --max-frames 3 -o out.jsonl").exit_code == 0
+    times = [json.loads(line)["time"] for line in Path("out.jsonl").read_text().splitlines()]
+    assert times == pytest.approx([0, 1 / 30, 2 / 30], abs=1e-5)
+    assert "3 frames" in run("train camera:0 --max-frames 3 -n 16").stdout
+
+
+def test_a_missing_camera_and_a_wrong_setting_are_named(monkeypatch):
+    monkeypatch.setattr(camera, "_DEVICE", "absent{}")
+    assert "camera:3" in run("detect camera:3").stderr
+    assert "use video_size" in run("detect camera:0?size=1").stderr
+
+
+def test_ctrl_c_ends_a_camera_and_keeps_its_results():
+    with subprocess.Popen(
+        [sys.executable, "-c", WITH_CAMERA, "detect", "camera:0", "--format=jsonl", "--draw=a.mp4"],
+        stdout=subprocess.PIPE,
+    ) as process:
+        lines = [process.stdout.readline(), process.stdout.readline()]
+        process.send_signal(signal.SIGINT)
+        lines += process.stdout.readlines()
+    assert process.returncode == 0
+    assert json.loads(lines[-1])["frame"] + 1 == len(lines) == len(list(cs.read_frames("a.mp4")))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["detect -o old.csv", "detect -o old.npz", "detect --draw old.mp4", "train -n 16 -o old.json"],
+)
+def test_a_full_disk_leaves_the_old_output_and_nothing_else(line):
+    output = Path(line.split()[-1])
+    output.write_text("old")
+    result = subprocess.run(
+        [sys.executable, "-B", "-m", "cornersmith", *line.split(), "data"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stderr) == (1, f"Error: {output}: File too large\n")
+    assert output.read_text() == "old"
+    assert sorted(Path().iterdir()) == [Path("data"), output]
