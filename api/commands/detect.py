@@ -80,7 +80,7 @@ def command(
         output = STDOUT
     inputs = Inputs(sources)
     check_outputs([output, draw], [*inputs.files, tree, mask])
-    detect = partial(cs.detect, n=n, **options)
+    detect: Any = partial(cs.detect, n=n, **options)
     if tree or detector is not None:
         chosen = cs.compile_tree(cs.Tree.load(tree)) if tree else cs.Detector.named(str(detector))
         detect = partial(chosen.detect, **options)
@@ -95,7 +95,9 @@ def command(
     writer = partial(corners_to, format_name=format_name)
     outputs = Outputs(output, writer, draw, _mark, len, _tally)
     job = Job(detect, keep_pixels=bool(draw))
-    outputs.fill("Detecting", inputs, job, threads=threads, scheduler=scheduler, max_frames=max_frames)
+    outputs.fill(
+        "Detecting", inputs, job, threads=threads, scheduler=scheduler, max_frames=max_frames
+    )
 
 
 def _mark(canvas: Any, corners: Any) -> None:

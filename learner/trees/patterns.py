@@ -115,7 +115,7 @@ class Tally:
         sums[other.codes == FLAT] = 0  # it is whatever the others leave
         self._bytes[other.codes] = sums & 255
         wraps = sums >= 256
-        self._carried += PatternCounts(other.codes[wraps], sums[wraps] >> 8)
+        self._carried += PatternCounts(other.codes[wraps], sums[wraps] >> np.uint64(8))
 
     def counts(self) -> PatternCounts:
         """Return the counts so far. FLAT is always listed, if only with a count of 0."""

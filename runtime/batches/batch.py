@@ -162,5 +162,5 @@ def _is_picture(path: Path) -> bool:
 def _grouped(paths: list[Path], size: int) -> Iterator[list[Path]]:
     """Yield `size` pictures at a time, and each video alone."""
     for are_pictures, run in groupby(paths, _is_picture):
-        while group := list(islice(run, size if are_pictures else 1)):  # noqa: B031
+        while group := list(islice(run, size if are_pictures else 1)):
             yield group

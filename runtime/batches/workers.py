@@ -79,11 +79,11 @@ def weight(value: object, depth: int = 4) -> int:
     """Estimate the bytes that a result holds."""
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
-    parts = value.values() if isinstance(value, dict) else value
-    if not isinstance(value, tuple | list | dict):
-        parts = getattr(value, "__dict__", {}).values()
-    inside = sum(weight(part, depth - 1) for part in parts) if depth else 0  # type: ignore[attr-defined]
-    return sys.getsizeof(value) + inside
+    inside: Any = (
+        value if isinstance(value, tuple | list | dict) else getattr(value, "__dict__", ())
+    )
+    parts = inside.values() if isinstance(inside, dict) else inside
+    return sys.getsizeof(value) + (sum(weight(part, depth - 1) for part in parts) if depth else 0)
 
 
 def _all(function: Callable[[S, T], Iterable[R]], shared: S, task: T) -> list[R]:

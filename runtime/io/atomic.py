@@ -3,8 +3,9 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
@@ -41,10 +42,28 @@ def replacing(path: StrPath) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes]], None]]:
+    """Yield a function that adds a record to the new `path`. A stream gets each at once."""
+    live = is_stream(Path(path))
+    with ExitStack() as stack:
+        if Path(path) == Path("/dev/stdout"):  # which cannot be opened again if it is a socket
+            file = sys.stdout.buffer
+        else:  # appending spares what a shell's >> has put behind a descriptor
+            file = stack.enter_context(stack.enter_context(replacing(path)).open("ab"))
+
+        def add(parts: Iterable[bytes]) -> None:
+            file.writelines(parts)
+            if live:
+                file.flush()
+
+        yield add
+
+
 def write_text(path: StrPath, text: str) -> None:
     """Replace `path` with `text`, as UTF-8."""
-    with replacing(path) as partial, partial.open("ab") as file:  # /dev/stdout may be a >> file
-        file.write(text.encode())
+    with writing(path) as add:
+        add([text.encode()])
 
 
 def is_stream(path: Path) -> bool:

@@ -25,7 +25,9 @@ def open_camera(source: Path) -> InputContainer:
     try:
         return av.open(device, format=_FORMAT, container_options=settings)
     except FileNotFoundError:
-        raise FileNotFoundError(errno.ENOENT, "There is no such camera", os.fspath(source)) from None
+        raise FileNotFoundError(
+            errno.ENOENT, "There is no such camera", os.fspath(source)
+        ) from None
     except av.FFmpegError as error:
         raise ValueError(f"{source} cannot be opened as a camera: {error.strerror}") from error
     except ValueError as error:  # FFmpeg lacks the format

@@ -2,16 +2,16 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.runtime.io.atomic import is_stream, replacing
+from cornersmith.runtime.io.atomic import is_stream, replacing, writing
 from cornersmith.runtime.io.frames import FrameResult
 
 Integers = NDArray[np.int32]
@@ -25,20 +25,23 @@ _BATCH = 1 << 14  # CSV rows formatted at a time, since each repeats the file's 
 
 @contextmanager
 def corners_to(path: Path, format_name: str | None = None) -> Iterator[Write]:
-    """Yield a function that writes a frame's corners. The file replaces `path` if the block succeeds."""
+    """Yield a function that writes a frame's corners. The file replaces `path` on success."""
     format_name = format_name or path.suffix.lower()[1:] or ("csv" if is_stream(path) else "")
     if format_name not in _FORMATS:
         raise ValueError(f"cannot write corners to {path}: use .csv, .jsonl or .npz")
-    # Appending spares what a shell's >> has already put behind /dev/stdout.
-    with replacing(path) as aside, aside.open("wb" if format_name == "npz" else "ab") as file:
-        if format_name == "npz":
-            with _npz(file, None if is_stream(path) else aside.parent) as write:
-                yield write
-        elif format_name == "csv":
-            file.write(b"source,frame,x,y,score\n")
-            yield partial(_write_text, file, _csv_rows, is_stream(path))
-        else:
-            yield partial(_write_text, file, _json_line, is_stream(path))
+    if format_name == "npz":
+        with (
+            replacing(path) as partial,
+            partial.open("wb") as file,
+            _npz(file, None if is_stream(path) else partial.parent) as write,
+        ):
+            yield write
+        return
+    with writing(path) as add:
+        if format_name == "csv":
+            add([b"source,frame,x,y,score\n"])
+        layout = _csv_rows if format_name == "csv" else _json_line
+        yield lambda frame: add(layout(frame, frame.value.xy, frame.value.score))
 
 
 def frame_fields(frame: Frame) -> dict[str, object]:
@@ -47,14 +50,6 @@ def frame_fields(frame: Frame) -> dict[str, object]:
     time = None if frame.time is None else round(frame.time, 6)
     where = {"source": str(frame.source), "frame": frame.number, "time": time}
     return {**where, "width": width, "height": height}
-
-
-def _write_text(
-    file: BinaryIO, layout: Callable[..., Iterable[bytes]], live: bool, frame: Frame
-) -> None:
-    file.writelines(layout(frame, frame.value.xy, frame.value.score))
-    if live:
-        file.flush()
 
 
 def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[bytes]:

@@ -1,5 +1,7 @@
 """Streams gray frames from videos, pictures, folders and globs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -7,7 +9,13 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from cornersmith.runtime.io.gray import Pixels
-from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Sources, is_camera, list_files
+from cornersmith.runtime.io.sources import (
+    PICTURE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    Sources,
+    is_camera,
+    list_files,
+)
 
 R = TypeVar("R")
 

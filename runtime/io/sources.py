@@ -85,7 +85,9 @@ def _matches(pattern: Path) -> list[Path]:
     return [root / name for name in names]
 
 
-def _media(paths: Iterable[Path], above: frozenset[Path], on_error: OnError | None) -> Iterator[Path]:
+def _media(
+    paths: Iterable[Path], above: frozenset[Path], on_error: OnError | None
+) -> Iterator[Path]:
     """Walk `paths`. `above` holds the folders that lead here, so that a link cannot loop."""
     for path in sorted(paths, key=_natural):
         if not path.is_dir():

@@ -12,13 +12,18 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from distributed import Client, LocalCluster
+from PIL import Image
 
 import cornersmith as cs
 from cornersmith.cli import main
 from cornersmith.runtime.batches import cluster as clusters
+from cornersmith.runtime.batches.batch import Batch, map_frames
+from cornersmith.runtime.batches.jobs import Job
 from cornersmith.runtime.io import camera
+from cornersmith.runtime.io.sources import list_files
 from support.batches import detect_or_die, write_data_set
-from support.clips import panning
+from support.clips import panning, write_clip
+from support.pictures import photo
 
 # FFmpeg's test pattern stands in for a camera.
 PATTERN = "testsrc=size=160x120:rate=30,realtime"
@@ -68,17 +73,36 @@ def test_bad_files_are_named_and_the_rest_are_finished(command, address):
         assert output.read_bytes() == expected
 
 
+def test_targets_are_trained_and_tracked_as_on_one_machine(address):
+    Image.fromarray(photo("astronaut")[30:190, 140:300]).save("face.png")
+    views = [photo("astronaut")[i : i + 240, 60 + i : 380 + i] for i in range(8)]
+    write_clip(Path("a.mp4"), views)
+    for place, workers in (("here", "--threads 1"), ("there", f"--scheduler {address}")):
+        assert run(f"train-target face.png -o {place}.target {workers}").exit_code == 0
+        line = f"locate a.mp4 data a.mp4 --target {place}.target -o {place}.jsonl {workers}"
+        assert "found in 16 of 131 frames" in run(line).stdout
+    for suffix in ("target", "jsonl"):
+        assert Path(f"here.{suffix}").read_bytes() == Path(f"there.{suffix}").read_bytes()
+
+
 def test_a_cluster_draws_the_same_video(address):
     assert run("detect data/7.mp4 data/0.png --draw here.avi").exit_code == 0
-    assert run(f"detect data/7.mp4 data/0.png --draw there.avi --scheduler {address}").exit_code == 0
+    assert (
+        run(f"detect data/7.mp4 data/0.png --draw there.avi --scheduler {address}").exit_code == 0
+    )
     assert Path("here.avi").read_bytes() == Path("there.avi").read_bytes()
 
 
-def test_a_worker_killed_part_way_changes_nothing(address):
+@pytest.mark.parametrize("as_the_commands_do", [False, True])
+def test_a_worker_killed_part_way_changes_nothing(address, as_the_commands_do):
     marker = Path("killed").absolute()
     function = partial(detect_or_die, marker, panning(40)[20])
-    with Client(address, set_as_default=False) as client:
-        results = list(cs.map_frames(function, "data", executor=client.get_executor()))
+    if as_the_commands_do:
+        with clusters.cluster(address) as workers:
+            results = list(Batch(list_files("data"), workers).run(Job(function)))
+    else:
+        with Client(address, set_as_default=False) as client:
+            results = list(map_frames(function, "data", executor=client.get_executor()))
     assert marker.exists()
     expected = [cs.detect(frame).xy.tolist() for frame in cs.read_frames("data")]
     assert [each.value.xy.tolist() for each in results] == expected

@@ -12,7 +12,7 @@ import pytest
 
 import cornersmith as cs
 from cornersmith.runtime.batches import jobs
-from cornersmith.runtime.batches.batch import Batch
+from cornersmith.runtime.batches.batch import Batch, map_frames
 from cornersmith.runtime.batches.workers import Workers
 from cornersmith.runtime.io.frames import Footage
 from support.batches import write_data_set
@@ -41,7 +41,7 @@ def serial(source):
 @pytest.mark.parametrize("workers", [1, 2, 5])
 @pytest.mark.parametrize("part", ["", "7.mp4"])
 def test_results_equal_a_serial_run(folder, part, executor, workers):
-    results = cs.map_frames(cs.detect, folder / part, executor=executor, workers=workers)
+    results = map_frames(cs.detect, folder / part, executor=executor, workers=workers)
     assert listed(results) == serial(folder / part)
 
 
@@ -49,13 +49,13 @@ def test_processes_in_another_folder_find_relative_paths(folder, monkeypatch):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         pool.submit(int).result()
         monkeypatch.chdir(folder.parent)
-        results = cs.map_frames(cs.Detector.named("fast9").detect, "data", executor=pool)
+        results = map_frames(cs.Detector.named("fast9").detect, "data", executor=pool)
         assert listed(results) == serial("data")
 
 
 def test_workers_run_at_the_same_time(folder):
     both = threading.Barrier(2, timeout=20)
-    results = cs.map_frames(lambda _: both.wait(), [folder / "0.png"] * 2, workers=2)
+    results = map_frames(lambda _: both.wait(), [folder / "0.png"] * 2, workers=2)
     assert sorted(each.value for each in results) == [0, 1]
 
 
@@ -70,7 +70,7 @@ class Numbering(jobs.Job):
 def test_a_file_too_long_for_one_task_is_finished_here(folder, monkeypatch):
     monkeypatch.setattr(jobs, "PARCEL_BYTES", 20_000)
     with ThreadPoolExecutor(2) as pool:
-        assert listed(cs.map_frames(cs.detect, folder, executor=pool)) == serial(folder)
+        assert listed(map_frames(cs.detect, folder, executor=pool)) == serial(folder)
         batch = Batch([folder / "7.mp4"], Workers(pool))
         assert [each.value for each in batch.run(Numbering(None))] == list(range(70))
 
@@ -82,7 +82,7 @@ def test_bad_files_are_reported_in_order_and_the_rest_are_done(folder, tmp_path,
     small = write_clip(tmp_path / "small.mp4", panning(150, 32, 32))
     bad = [tmp_path / "gone.png", tmp_path / "bad.png", tmp_path / "cut.mp4", small]
     function = partial(cs.detect, mask=np.ones((96, 128), bool))
-    run = partial(cs.map_frames, function, executor=executor, workers=workers)
+    run = partial(map_frames, function, executor=executor, workers=workers)
     errors = {}
     results = run([*bad[:2], folder, *bad[2:]], on_error=errors.setdefault)
     assert listed(results) == serial(folder)
@@ -94,7 +94,7 @@ def test_bad_files_are_reported_in_order_and_the_rest_are_done(folder, tmp_path,
 
 def test_a_bug_in_the_function_is_raised(folder, executor):
     with pytest.raises(ZeroDivisionError):
-        list(cs.map_frames(lambda _: 1 / 0, folder, executor=executor, on_error=print))
+        list(map_frames(lambda _: 1 / 0, folder, executor=executor, on_error=print))
 
 
 @pytest.mark.parametrize(("name", "copies"), [("0.png", 2000), ("7.mp4", 30)])
@@ -105,7 +105,7 @@ def test_a_slow_reader_holds_the_work_back_and_closing_ends_it(folder, name, cop
         calls.append(None)
         return np.empty(1 << 20, np.uint8)
 
-    results = cs.map_frames(heavy, [folder / name] * copies, workers=2)
+    results = map_frames(heavy, [folder / name] * copies, workers=2)
     next(results)
     time.sleep(0.2)
     results.close()
@@ -118,7 +118,7 @@ def test_memory_does_not_grow_with_a_videos_length(tmp_path):
         clip = write_clip(tmp_path / f"{count}.mp4", panning(1, 32, 32) * count)
         tracemalloc.start()
         try:
-            assert sum(1 for _ in cs.map_frames(np.copy, clip, workers=2)) == count
+            assert sum(1 for _ in map_frames(np.copy, clip, workers=2)) == count
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
@@ -128,11 +128,11 @@ def test_memory_does_not_grow_with_a_videos_length(tmp_path):
 
 def test_bad_arguments_fail_at_once(folder):
     with pytest.raises(TypeError, match="get_executor"):
-        cs.map_frames(cs.detect, folder, executor="tcp://127.0.0.1:1")
+        map_frames(cs.detect, folder, executor="tcp://127.0.0.1:1")
     with pytest.raises(ValueError, match="workers must be 1 or more"):
-        cs.map_frames(cs.detect, folder, workers=0)
+        map_frames(cs.detect, folder, workers=0)
     with pytest.raises(FileNotFoundError):
-        cs.map_frames(cs.detect, Path("absent"))
+        map_frames(cs.detect, Path("absent"))
 
 
 @pytest.mark.parametrize("workers", [2, 7])
