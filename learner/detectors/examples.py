@@ -43,7 +43,7 @@ class Sampler:
         if self.rotate:
             signs = product((1, -1), repeat=2)
             axes = [each for x, y in signs for each in ((x, y * width), (x * width, y))]
-        return np.array(axes) @ np.array(self.offsets).T
+        return np.asarray(np.inner(axes, self.offsets))
 
     def _strengths(self, image: NDArray[np.uint8], labels: Labels) -> NDArray[np.float64]:
         """Return each label's strength. Ranked labels share out their contrasts in order."""
@@ -56,10 +56,10 @@ class Sampler:
             np.sort(abs(_changes(padded, part, steps)))[:, quantile]
             for part in np.array_split(at, 1 + len(at) // _CHUNK)
         ]
-        strengths = _CONTRAST_SHARE * np.concatenate(contrasts)
+        strengths: NDArray[np.float64] = _CONTRAST_SHARE * np.concatenate(contrasts)
         if labels.scores is not None:
             strengths[np.argsort(labels.scores, kind="stable")] = np.sort(strengths)
-        return np.maximum(strengths, 0 if self.threshold is None else self.threshold + 1)
+        return strengths if self.threshold is None else strengths.clip(self.threshold + 1)
 
     def _thresholds(
         self, strengths: NDArray[np.float64], count: int, rng: np.random.Generator
@@ -69,8 +69,10 @@ class Sampler:
         # Labels stop somewhere, so below the weakest a pixel without one may yet be a corner. The
         # tree needs no examples from there: it sees a faint corner as it does a strong one.
         span = np.percentile(strengths, [10, 99]) * (0.8, 1.1) if len(strengths) else _UNLABELLED
-        logs = rng.uniform(*np.log(np.clip(span, *_THRESHOLDS)), count)
-        thresholds: NDArray[np.int16] = np.rint(np.exp(logs)).astype(np.int16)
+        low, high = np.log(np.clip(span, *_THRESHOLDS))
+        thresholds: NDArray[np.int16] = np.rint(np.exp(rng.uniform(low, high, count))).astype(
+            np.int16
+        )
         return thresholds
 
     def draw(
@@ -98,7 +100,8 @@ class Sampler:
 
 
 def _changes(image: NDArray[np.uint8], at: NDArray[Any], steps: NDArray[Any]) -> NDArray[np.int16]:
-    return image.take(at[:, None] + steps).astype(np.int16) - image.take(at)[:, None]
+    around, centre = image.take(at[:, None] + steps), image.take(at)[:, None]
+    return np.asarray(np.subtract(around, centre, dtype=np.int16))
 
 
 def _strength_field(
