@@ -66,13 +66,10 @@ def _report_edges() -> None:
     """A large disc has an edge at every angle, and no corner."""
     inside = np.hypot(*(np.indices((480, 480)) - 239.3)) < 200
     disc = ev.add_noise(blurred(60.0 + 140 * inside, 1), 2, np.random.default_rng(0))
-    counts = [len(cs.detect(disc, n=n)) if n > 8 else _count(f"fast{n}", disc) for n in (7, 8, 9)]
+    detectors = [*map(detector_named, ("fast7", "fast8")), cs.Detector.named("fast9")]
+    counts = [len(detector.detect(disc)) for detector in detectors]
     title = "Corners at threshold 20 on the rim of a disc, 1257 px long"
     report(title, ("FAST-7", "FAST-8", "FAST-9"), [counts])
-
-
-def _count(name: str, image: Pixels) -> int:
-    return len(detector_named(name).detect(image))
 
 
 def _report_fast12(frames: list[Pixels]) -> None:

@@ -1,19 +1,20 @@
 """Repeatability against the number of corners, and against noise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.evaluation.detectors import Detectors, contenders
+from cornersmith.evaluation.detectors import Contender, Detectors, contenders
 from cornersmith.evaluation.photometric import add_noise
 from cornersmith.evaluation.repeats import Sweep, repeat_rates
 from cornersmith.evaluation.reports import Progress, Report, draw_curves, text_table
 from cornersmith.evaluation.sequences import ImageSequence, each_sequence
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
+from cornersmith.runtime.io.gray import Pixels
 
 MAX_CORNERS = 100_000
 EPSILONS = (5.0, 2.0)
@@ -27,6 +28,7 @@ _SEQUENCE_COLUMNS = 8
 class _Curves(Report):
     detectors: tuple[str, ...]
     sequences: tuple[str, ...]
+    groups: tuple[str, ...]
     epsilons: tuple[float, ...]
     rates: NDArray[np.float64]  # by detector, sequence, epsilon and step of the curve
     corners: NDArray[np.float64]  # found in the mean frame, by detector, sequence and step
@@ -55,11 +57,7 @@ class Repeatability(_Curves):
 
     kind: ClassVar[str] = "repeatability"
     counts: tuple[int, ...]
-
-    @property
-    def areas(self) -> NDArray[np.float64]:
-        """The areas under the curves, by detector, sequence and epsilon."""
-        return np.asarray(np.trapezoid(self.rates, self.counts))
+    areas: NDArray[np.float64]  # under the curves, by detector, sequence and epsilon
 
     def area(self, detector: str, epsilon: float = 5) -> float:
         """Return the area under a detector's curve, as a mean over the sequences."""
@@ -72,11 +70,13 @@ class Repeatability(_Curves):
         }
 
     def table(self) -> str:
-        shown = self.sequences if 1 < len(self.sequences) <= _SEQUENCE_COLUMNS else ()
+        parts = self.sequences if len(self.sequences) <= _SEQUENCE_COLUMNS else self.groups
+        shown = list(dict.fromkeys(parts)) if len(set(parts)) > 1 else []
         tables = []
         for row, epsilon in enumerate(self.epsilons):
             areas, found = self.areas[:, :, row], self.corners[:, :, -1].mean(axis=1)
-            cells = np.c_[areas.mean(axis=1), areas[:, : len(shown)], found]
+            by_part = [areas[:, np.array(parts) == part].mean(axis=1) for part in shown]
+            cells = np.stack([areas.mean(axis=1), *by_part, found], axis=1)
             rows = [
                 [self.detectors[index], *(f"{cell:.0f}" for cell in cells[index])]
                 for index in np.argsort(-cells[:, 0], kind="stable")
@@ -128,21 +128,30 @@ def checked_epsilons(epsilons: Iterable[float]) -> tuple[float, ...]:
 
 
 def _measure(
+    rivals: list[Contender],
     sequences: ImageSequence | Iterable[ImageSequence],
-    sweep: Any,
+    sweep: Callable[[Pixels], list[Sweep]],
     epsilons: tuple[float, ...],
     progress: Progress | None,
-) -> tuple[tuple[str, ...], NDArray[np.float64], NDArray[np.float64]]:
-    """Run `sweep(image)`, which gives a Sweep for each detector, over every view."""
-    names, rates, corners = [], [], []
+) -> dict[str, Any]:
+    """Return the fields of `_Curves`. `sweep(view)` gives a Sweep for each detector."""
+    names, groups, rates, corners = [], [], [], []
     for sequence in each_sequence(sequences):
         sweeps = list(zip(*map(sweep, sequence.images), strict=True))
         names.append(sequence.name)
+        groups.append(sequence.group or "other")
         rates.append(repeat_rates(sequence, sweeps, epsilons))
         corners.append([np.mean([each.count() for each in views], axis=0) for views in sweeps])
         if progress:
             progress(len(names))
-    return tuple(names), np.stack(rates, axis=1), np.stack(corners, axis=1)
+    return {
+        "detectors": tuple(rival.name for rival in rivals),
+        "sequences": tuple(names),
+        "groups": tuple(groups),
+        "epsilons": epsilons,
+        "rates": np.stack(rates, axis=1),
+        "corners": np.stack(corners, axis=1),
+    }
 
 
 def repeatability(
@@ -168,11 +177,13 @@ def repeatability(
     most = whole_number("max_corners", max_corners, 1, MAX_CORNERS)
     counts = sorted({max(1, round(step * most)) for step in _STEPS})
 
-    def sweep(image: Any) -> list[Sweep]:
+    def sweep(image: Pixels) -> list[Sweep]:
         return [Sweep.of([np.empty((0, 2)), *rival.find(image, counts)]) for rival in rivals]
 
-    names, rates, corners = _measure(sequences, sweep, radii, progress)
-    return Repeatability(tuple(r.name for r in rivals), names, radii, rates, corners, (0, *counts))
+    curves, steps = _measure(rivals, sequences, sweep, radii, progress), (0, *counts)
+    return Repeatability(
+        **curves, counts=steps, areas=np.asarray(np.trapezoid(curves["rates"], steps))
+    )
 
 
 def noise(
@@ -197,10 +208,9 @@ def noise(
         raise ValueError("give one or more sigmas")
     rng = np.random.default_rng(whole_number("seed", seed, 0))
 
-    def sweep(image: Any) -> list[Sweep]:
+    def sweep(image: Pixels) -> list[Sweep]:
         noisy = (add_noise(image, sigma, rng) for sigma in steps)
         found = [[rival.find(each, [count])[0] for rival in rivals] for each in noisy]
         return [Sweep.of(points) for points in zip(*found, strict=True)]
 
-    names, rates, found = _measure(sequences, sweep, radii, progress)
-    return Noise(tuple(r.name for r in rivals), names, radii, rates, found, steps, count)
+    return Noise(**_measure(rivals, sequences, sweep, radii, progress), sigmas=steps, count=count)

@@ -21,6 +21,7 @@ from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
 _PLANAR = ((r"H1to(\d+)p(?:\.txt)?", r"img(\d+)"), (r"H_1_(\d+)(?:\.txt)?", r"(\d+)"))
 _WARP = re.compile(r"warp_(\d+)_(\d+)\.(?:warp|npy)")
 _FRAME = r"frame_(\d+)"
+_HPATCHES_GROUPS = {"i_": "illumination", "v_": "viewpoint"}
 _SEARCH_DEPTH = 3
 LAYOUTS = (
     "img1.ppm with H1to2p (Oxford), 1.ppm with H_1_2 (HPatches), "
@@ -96,7 +97,8 @@ def read_sequence(folder: StrPath) -> ImageSequence:
         files = {number: path for number, path in _numbered(folder, matrix).items() if number > 1}
         if files:
             matrices = [checked_homography(_numbers(path), str(path)) for path in files.values()]
-            return ImageSequence.planar(name, _pictures(folder, stem, [1, *files]), matrices)
+            views = _pictures(folder, stem, [1, *files])
+            return ImageSequence.planar(name, views, matrices, _HPATCHES_GROUPS.get(name[:2], ""))
     if not (tables := _warp_files(folder)):
         raise ValueError(f"{folder} is not a sequence, which holds {LAYOUTS}")
     numbers = sorted({number for pair in tables for number in pair})

@@ -9,22 +9,9 @@ from cornersmith.evaluation.extractors import Described
 from cornersmith.evaluation.neighbours import close_pairs
 from cornersmith.evaluation.warps import Matrix, Warp
 from cornersmith.runtime.geometry.homography import find_homography
-from cornersmith.runtime.matching.hamming import nearest
+from cornersmith.runtime.matching.hamming import match, nearest
 
 MEASURES = ("repeatability", "localisation_error", "matching_score", "mean_average_precision")
-_BLOCK = 1 << 22  # distances held at a time
-
-
-def nearest_rows(a: NDArray[Any], b: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Return the nearest row of `b` to each of `a`, and a measure that rises with its distance."""
-    if a.dtype == np.uint8:
-        found = nearest(a, b)
-        return found.index[:, 0].astype(np.intp), found.distance[:, 0].astype(np.float64)
-    a, b = a.astype(np.float32), b.astype(np.float32)
-    halves = (b * b).sum(axis=1) / 2
-    blocks = np.array_split(a, 1 + len(a) * len(b) // _BLOCK)
-    index = np.concatenate([(halves - block @ b.T).argmin(axis=1) for block in blocks])
-    return index, np.square(a - b[index], dtype=np.float64).sum(axis=1)
 
 
 def average_precision(distance: NDArray[Any], correct: NDArray[np.bool_]) -> float:
@@ -48,7 +35,8 @@ def one_way(here: Described, there: Described, warp: Warp, epsilon: float) -> tu
     errors = np.full(len(landed), np.inf)
     np.minimum.at(errors, first, distance)
     errors = errors[errors < np.inf]
-    index, unlike = nearest_rows(here.descriptors[seen], there.descriptors)
+    found = nearest(here.descriptors[seen], there.descriptors)
+    index, unlike = found.index[:, 0], found.distance[:, 0]
     correct = np.hypot(*(landed[seen] - there.xy[index]).T) < epsilon
     error = float(errors.mean()) if len(errors) else np.nan
     return len(errors) / len(seen), error, float(correct.mean()), average_precision(unlike, correct)
@@ -58,9 +46,6 @@ def estimate_homography(a: Described, b: Described, epsilon: float, seed: int) -
     """Fit a homography to mutual nearest neighbours, with the same estimator for every method."""
     if not len(a.xy) or not len(b.xy):
         return None
-    forward, distance = nearest_rows(a.descriptors, b.descriptors)
-    backward, _ = nearest_rows(b.descriptors, a.descriptors)
-    order = np.argsort(distance, kind="stable")
-    mutual = order[backward[forward[order]] == order]
-    fit = find_homography(a.xy[mutual], b.xy[forward[mutual]], epsilon, seed)
+    here, there = match(a.descriptors, b.descriptors, ratio=None).pairs.T
+    fit = find_homography(a.xy[here], b.xy[there], epsilon, seed)
     return fit.matrix if fit else None

@@ -147,7 +147,8 @@ def render_sequence(
     if kind == "planar":
         cameras = _cameras(rng, size, views)
         images = [random_photometric(_endless(texture, each, size), rng) for each in cameras]
-        return ImageSequence.planar(name or kind, images, cameras[1:])
+        return ImageSequence.planar(name or kind, images, cameras[1:], kind)
     lights, scene = (_geometric if kind == "geometric" else _relief)(texture, rng, size, views)
     warps = {pair: partial(scene.carry, *pair) for pair in permutations(range(views), 2)}
-    return ImageSequence(name or kind, tuple(random_photometric(x, rng) for x in lights), warps)
+    images = [random_photometric(light, rng) for light in lights]
+    return ImageSequence(name or kind, tuple(images), warps, group=kind)

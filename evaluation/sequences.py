@@ -35,12 +35,14 @@ class ImageSequence:
         images: Two or more gray pictures.
         warps: `warps[i, j]` takes (N, 2) points of `images[i]` to `images[j]`, or to NaN.
         homographies: From the first picture to each later one; empty unless the scene is flat.
+        group: The kind of sequence, by which a table of many is summed up.
     """
 
     name: str
     images: tuple[Pixels, ...] = field(repr=False)
     warps: Mapping[tuple[int, int], Warp] = field(repr=False)
     homographies: tuple[Matrix, ...] = field(default=(), repr=False)
+    group: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "images", tuple(map(as_pixels, self.images)))
@@ -56,7 +58,11 @@ class ImageSequence:
 
     @classmethod
     def planar(
-        cls, name: str, images: Iterable[ImageLike], homographies: Iterable[ArrayLike]
+        cls,
+        name: str,
+        images: Iterable[ImageLike],
+        homographies: Iterable[ArrayLike],
+        group: str = "",
     ) -> "ImageSequence":
         """Join views of a plane, given the homography from the first to each later one."""
         views = tuple(map(as_pixels, images))
@@ -71,7 +77,7 @@ class ImageSequence:
             (i, j): PlanarWarp(into[j] @ np.linalg.inv(into[i]), size_of(views[j]))
             for i, j in permutations(range(len(views)), 2)
         }
-        return cls(name, views, warps, later)
+        return cls(name, views, warps, later, group)
 
     @property
     def first(self) -> Pixels:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -16,6 +17,7 @@ from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
 
 _TABLES = (".csv", ".tsv", ".txt")
 _SUFFIXES = PICTURE_SUFFIXES | {".npy", *_TABLES}
+_IDLE = re.compile(r"[\s,;]*|#(\s.*)?")  # a spreadsheet's #N/A is no comment
 _Key = tuple[str | None, int]  # a source, if the table names any, and a frame of it
 
 
@@ -26,7 +28,7 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     numbered = enumerate((line.strip(" ") for line in text.split("\n")), 1)
-    lines = {number: line for number, line in numbered if line.strip(",;\t")[:1] not in ("", "#")}
+    lines = {number: line for number, line in numbered if not _IDLE.fullmatch(line)}
     first = next(iter(lines.values()), "")
     delimiter = next((mark for mark in "\t;," if mark in first), " ")
     reader = csv.reader(lines.values(), delimiter=delimiter, skipinitialspace=True, strict=True)

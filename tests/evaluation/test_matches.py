@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cornersmith import evaluation as ev
-from cornersmith.evaluation.pair_scores import average_precision, nearest_rows
+from cornersmith.evaluation.pair_scores import average_precision
 from cornersmith.evaluation.warps import translation
 from support.pictures import photo
 
@@ -55,17 +55,9 @@ def test_average_precision_by_hand():
     assert average_precision(np.arange(4), correct & False) == 0
 
 
-def test_nearest_floats_equal_all_distances():
-    a, b = np.random.default_rng(0).normal(size=(2, 90, 16))
-    squares = np.square(a[:, None] - b).sum(axis=2)
-    index, distance = nearest_rows(a, b)
-    np.testing.assert_array_equal(index, squares.argmin(axis=1))
-    np.testing.assert_allclose(distance, squares.min(axis=1), rtol=1e-5)
-
-
 def test_real_extractors_solve_a_rendered_plane():
     sequence = ev.render_sequence(photo("astronaut"), views=3, size=(320, 240))
-    for result in ev.matching(["opencv-orb", "sift"], sequence).summary().values():
+    for result in ev.matching(["orb", "opencv-orb", "sift"], sequence).summary().values():
         assert result["homography_5px"] == 1
         assert 0.3 < result["matching_score"] < result["repeatability"]
 

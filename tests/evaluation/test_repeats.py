@@ -106,3 +106,14 @@ def test_noise_starts_from_the_clean_result_and_falls():
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):
         ev.repeatability(**{"detectors": "fast9", "sequences": shifted(0), **options})
+
+
+def test_a_table_of_many_sequences_has_a_column_for_each_kind():
+    kinds = ["planar", "geometric", "relief"] * 3
+    sequences = [
+        ev.render_sequence(photo("camera"), kind, views=2, size=(64, 48), seed=seed, name=str(seed))
+        for seed, kind in enumerate(kinds)
+    ]
+    result = ev.repeatability("fast9", sequences, epsilons=[2])
+    heading, _, row = ([x.strip() for x in line.split("|")] for line in str(result).split("\n")[2:])
+    assert row[heading.index("geometric")] == f"{result.areas[0, 1::3].mean():.0f}"

@@ -71,6 +71,7 @@ def test_tables_as_people_save_them(tmp_path, text):
         (b"row,col\n5,7\n", "line 1.*names x and y"),
         (b"5,7\n\n8\n", "line 3"),
         (b"5,7,1,1\n", "line 1"),
+        (b"5,7\n#N/A,7\n", "line 2"),
         (b"5,nan\n", "line 1"),
         (b'"5,7\n', "not a table"),
         ("5,7".encode("utf-16"), "UTF-8"),
