@@ -14,11 +14,6 @@ ptrdiff_t cs_first_unbounded(const cs_vec2 *points, ptrdiff_t count, double limi
     return -1;
 }
 
-cs_vec2 cs_homography_apply(const double matrix[9], cs_vec2 point)
-{
-    return cs_project(matrix, point);
-}
-
 void cs_homography_multiply(const double second[9], const double first[9], double product[9])
 {
     double result[9];

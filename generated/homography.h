@@ -40,14 +40,6 @@ int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches
                            const cs_prosac_options *options, double matrix[9], uint8_t *inliers,
                            void *workspace);
 
-/* Improves `matrix` by up to `steps` Gauss-Newton steps on the error in the seen image. A match
- * counts by its weight (NULL for all 1) times Tukey's biweight, which falls to 0 at `cutoff`
- * pixels; a cutoff of 0 gives plain least squares. Returns 0, and leaves the matrix, if the
- * matches do not determine a homography. */
-int cs_homography_refine(cs_backend backend, const cs_correspondences *matches,
-                         const double *weights, double cutoff, int32_t steps, double matrix[9],
-                         void *workspace);
-
 /* Counts the matches within the threshold. Unless NULL, `inliers` gets a 0 or 1 for each match. */
 int32_t cs_homography_inliers(const cs_correspondences *matches, const double matrix[9],
                               double threshold, uint8_t *inliers);
@@ -56,8 +48,6 @@ int32_t cs_homography_inliers(const cs_correspondences *matches, const double ma
  * collinear, or the quadrilateral is folded, or it is mirrored and that is not allowed. */
 int cs_homography_from_four(const cs_vec2 source[4], const cs_vec2 seen[4], int allow_mirror,
                             double matrix[9]);
-
-cs_vec2 cs_homography_apply(const double matrix[9], cs_vec2 point);
 
 /* `product` applies `second` after `first`, and may be either of them. */
 void cs_homography_multiply(const double second[9], const double first[9], double product[9]);

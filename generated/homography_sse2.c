@@ -34,8 +34,9 @@ float cs_homography_support_sse2(const cs_match_block *blocks, int32_t count, co
 }
 
 void cs_homography_normal_sse2(const cs_match_table *table, const double h[9],
-    cs_falloff falloff, cs_normal_sums *sums)
+    double cutoff, cs_normal_sums *sums)
 {
+    const double falloff = 1 / (cutoff * cutoff);
     double total[33][8] = {{0}};
     for (ptrdiff_t i = 0; i < table->padded; i += 8) {
         CS_KEEP_LOOP
@@ -45,9 +46,9 @@ void cs_homography_normal_sse2(const cs_match_table *table, const double h[9],
             const double q1 = w / (w * w + 1e-60), qx = x * q1, qy = y * q1;
             const double u = h[0] * qx + h[1] * qy + h[2] * q1, du = table->u[i + lane] - u;
             const double v = h[3] * qx + h[4] * qy + h[5] * q1, dv = table->v[i + lane] - v;
-            const double square = du * du + dv * dv, room = 1 - square * falloff.cutoff;
+            const double square = du * du + dv * dv, room = 1 - square * falloff;
             const double gain = room + fabs(room);
-            const double weight = table->weight[i + lane] * gain * gain / (4 + 4 * square * falloff.knee);
+            const double weight = table->weight[i + lane] * gain * gain / 4;
             const double factor[4] = {weight, weight * u, weight * v, weight * (u * u + v * v)};
             const double pull[3] = {weight * du, weight * dv, -weight * (u * du + v * dv)};
             total[0][lane] += factor[0] * (qx * qx);

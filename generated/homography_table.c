@@ -21,6 +21,14 @@ cs_match_table cs_table_take(cs_arena *arena, int32_t count)
     return table;
 }
 
+static void pad(cs_match_table *table, int32_t count)
+{
+    table->count = count;
+    table->padded = (count + CS_TABLE_LANES - 1) / CS_TABLE_LANES * CS_TABLE_LANES;
+    for (int32_t i = count; i < table->padded; i++)
+        table->x[i] = table->y[i] = table->u[i] = table->v[i] = table->weight[i] = 0;
+}
+
 static double median(const double values[CENTRE_SAMPLE])
 {
     double middle = values[0];
@@ -56,35 +64,44 @@ void cs_table_fill(cs_match_table *table, cs_backend backend, const cs_correspon
         table->v[i] = matches->seen[i].y - to.y;
         table->weight[i] = 1;
     }
-    for (int32_t i = table->count; i < table->padded; i++)
-        table->x[i] = table->y[i] = table->u[i] = table->v[i] = table->weight[i] = 0;
+    pad(table, table->count);
 }
 
-/* Shifts by `sign` times the centres: 1 leads from the table to the images, and -1 back. */
-static void recentre(const cs_match_table *table, double sign, const double h[9], double moved[9])
+void cs_table_pick(const cs_match_table *table, const int32_t *listed, int32_t count, int32_t taken,
+                   cs_match_table *picked)
 {
-    const cs_vec2 from = table->source_centre, to = table->seen_centre;
-    const double before[9] = {1, 0, -sign * from.x, 0, 1, -sign * from.y, 0, 0, 1};
-    const double after[9] = {1, 0, sign * to.x, 0, 1, sign * to.y, 0, 0, 1};
-    cs_homography_multiply(h, before, moved);
-    cs_homography_multiply(after, moved, moved);
+    const uint64_t step = taken ? ((uint64_t)count << 32) / (uint32_t)taken : 0;
+    for (int32_t i = 0; i < taken; i++) {
+        const int32_t k = listed[(uint64_t)i * step >> 32];
+        picked->x[i] = table->x[k];
+        picked->y[i] = table->y[k];
+        picked->u[i] = table->u[k];
+        picked->v[i] = table->v[k];
+        picked->weight[i] = table->weight[k];
+    }
+    picked->backend = table->backend;
+    pad(picked, taken);
 }
 
 void cs_table_export(const cs_match_table *table, const double h[9], double matrix[9])
 {
-    recentre(table, 1, h, matrix);
+    const cs_vec2 from = table->source_centre, to = table->seen_centre;
+    const double before[9] = {1, 0, -from.x, 0, 1, -from.y, 0, 0, 1};
+    const double after[9] = {1, 0, to.x, 0, 1, to.y, 0, 0, 1};
+    cs_homography_multiply(h, before, matrix);
+    cs_homography_multiply(after, matrix, matrix);
     /* The last element becomes 1, unless the origin maps to infinity. */
     const double last = matrix[8];
     if (fabs(last) > 1e-12 * (fabs(h[6]) + fabs(h[7]) + fabs(h[8])))
         for (int i = 0; i < 9; i++) matrix[i] /= last;
 }
 
-double cs_table_step(const cs_match_table *table, cs_falloff falloff, double h[9])
+double cs_table_step(const cs_match_table *table, double cutoff, double h[9])
 {
     static cs_normal_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_homography_normal);
     static const uint8_t triangle[3][3] = {{0, 1, 3}, {1, 2, 4}, {3, 4, 5}};
     cs_normal_sums sums;
-    kernels[table->backend](table, h, falloff, &sums);
+    kernels[table->backend](table, h, cutoff, &sums);
 
     double normal[9][9] = {{0}}, step[9];
     for (int i = 0; i < 3; i++)
@@ -107,27 +124,4 @@ double cs_table_step(const cs_match_table *table, cs_falloff falloff, double h[9
     if (!isfinite(moved)) return -1;
     for (int i = 0; i < 9; i++) h[i] += step[i];
     return fabs(moved);
-}
-
-int cs_homography_refine(cs_backend backend, const cs_correspondences *matches,
-                         const double *weights, double cutoff, int32_t steps, double matrix[9],
-                         void *workspace)
-{
-    if (matches->count < 4) return 0;
-    cs_arena arena = cs_arena_open(workspace);
-    cs_match_table table = cs_table_take(&arena, matches->count);
-    cs_table_fill(&table, backend, matches);
-    if (weights) memcpy(table.weight, weights, (size_t)table.count * sizeof *weights);
-    double h[9], total = 0;
-    for (int32_t i = 0; i < table.count; i++) total += table.weight[i];
-    recentre(&table, -1, matrix, h);
-
-    const cs_falloff falloff = {cutoff > 0 ? 1 / (cutoff * cutoff) : 0, 0};
-    for (int32_t i = 0; i < steps; i++) {
-        const double moved = cs_table_step(&table, falloff, h);
-        if (moved < 0) return 0;
-        if (moved < 1e-8 * total) break;
-    }
-    cs_table_export(&table, h, matrix);
-    return 1;
 }

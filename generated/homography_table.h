@@ -27,20 +27,15 @@ typedef struct {
     float weight[CS_TABLE_LANES];
 } cs_match_block;
 
-/* A match with error e counts (1 - e^2 / cutoff^2)^2 / (1 + e^2 / knee^2), and 0 past the cutoff.
- * The fields are the reciprocals of the squares, so 0 turns either factor off. */
-typedef struct {
-    double cutoff, knee;
-} cs_falloff;
-
-/* Weighted sums over a table, with q = (x, y, 1) / w and (u', v') the image of (x, y). */
+/* Weighted sums over a table, with q = (x, y, 1) / w and (u', v') the image of (x, y). A
+ * match with error e counts (1 - e^2 / cutoff^2)^2, and 0 past the cutoff. */
 typedef struct {
     double moments[4][6]; /* the lower triangle of q q', times 1, u', v' and u'^2 + v'^2 */
     double gradient[9];
 } cs_normal_sums;
 
 typedef float cs_support_kernel(const cs_match_block *blocks, int32_t count, const float h[9]);
-typedef void cs_normal_kernel(const cs_match_table *table, const double h[9], cs_falloff falloff,
+typedef void cs_normal_kernel(const cs_match_table *table, const double h[9], double cutoff,
                               cs_normal_sums *sums);
 typedef void cs_errors_kernel(const cs_match_table *table, const double h[9], double *squares);
 cs_support_kernel CS_VARIANTS(cs_homography_support);
@@ -52,12 +47,16 @@ cs_match_table cs_table_take(cs_arena *arena, int32_t count);
 /* Copies at least one match in, with weights of 1. */
 void cs_table_fill(cs_match_table *table, cs_backend backend, const cs_correspondences *matches);
 
+/* Copies `taken` of the `count` listed matches, at even steps, to a table that has room for them. */
+void cs_table_pick(const cs_match_table *table, const int32_t *listed, int32_t count, int32_t taken,
+                   cs_match_table *picked);
+
 /* Turns one of the table's homographies into one between the images. */
 void cs_table_export(const cs_match_table *table, const double h[9], double matrix[9]);
 
 /* Takes one Gauss-Newton step. Returns the weighted sum of the squared distances by which it moved
  * the points, or -1, leaving h, if the matches do not determine a homography. */
-double cs_table_step(const cs_match_table *table, cs_falloff falloff, double h[9]);
+double cs_table_step(const cs_match_table *table, double cutoff, double h[9]);
 
 /* Whether the inliers fix a homography, unlike those on one line or at one spot. `squares` holds
  * every match's squared error. The list of inliers is reordered. */

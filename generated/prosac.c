@@ -14,9 +14,12 @@
 #define RIVAL_SHARE 0.25
 /* Blocks scored before a hypothesis may first be given up. */
 #define FIRST_LOOK 8
+/* Until the last fit, this many of a hypothesis's inliers stand for them all. */
+#define ROUGH_FIT 64
 
 typedef struct {
     cs_match_table table;
+    cs_match_table near; /* those being fitted */
     cs_match_block *blocks;
     double *squares; /* each match's squared error under the homography last examined */
     int32_t *listed; /* its inliers */
@@ -39,6 +42,7 @@ static search lay_out(cs_arena *arena, int32_t count)
 {
     search s = {0};
     s.table = cs_table_take(arena, count);
+    s.near = cs_table_take(arena, count);
     const size_t padded = (size_t)s.table.padded;
     while ((size_t)1 << s.cell_bits < 4 * padded) s.cell_bits++;
     s.blocks = cs_arena_take(arena, padded / CS_TABLE_LANES * sizeof *s.blocks);
@@ -118,16 +122,32 @@ static float support(const search *s, const double h[9], float rival)
     }
 }
 
-/* Fills `squares`, `listed` and what the model says of its inliers. */
-static void examine(const search *s, model *m)
+/* Fills `squares`, lists the matches within `reach` and returns how many. */
+static int32_t list_within(const search *s, const double h[9], double reach)
 {
     static cs_errors_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_homography_errors);
-    kernels[s->table.backend](&s->table, m->h, s->squares);
+    const int32_t total = s->table.count;
     int32_t count = 0;
-    for (int32_t i = 0; i < s->table.count; i++) {
+    kernels[s->table.backend](&s->table, h, s->squares);
+    for (int32_t i = 0; i < total; i++) {
         s->listed[count] = i;
-        count += s->squares[i] <= s->threshold * s->threshold;
+        count += s->squares[i] <= reach * reach;
     }
+    return count;
+}
+
+static cs_match_table pick_within(const search *s, const double h[9], double reach, int32_t most)
+{
+    cs_match_table near = s->near;
+    const int32_t count = list_within(s, h, reach);
+    cs_table_pick(&s->table, s->listed, count, CS_MIN(count, most), &near);
+    return near;
+}
+
+/* Lists the model's inliers, and fills in what it says of them. */
+static void examine(const search *s, model *m)
+{
+    const int32_t count = list_within(s, m->h, s->threshold);
     m->inliers = count;
     m->distinct = 0;
     for (int32_t i = 0; i < count; i++) m->distinct += s->table.weight[s->listed[i]];
@@ -141,9 +161,10 @@ static void optimise(const search *s, model *m)
     static const double cutoffs[] = {3, 1.5};
     for (int stage = 0; stage < 2; stage++) {
         const double cutoff = cutoffs[stage] * s->threshold;
-        const cs_falloff falloff = {1 / (cutoff * cutoff), 0};
         model next = *m;
-        for (int round = 0; round < 12 && cs_table_step(&s->table, falloff, next.h) >= 0; round++) {
+        for (int round = 0; round < 12; round++) {
+            const cs_match_table near = pick_within(s, next.h, cutoff, ROUGH_FIT);
+            if (cs_table_step(&near, cutoff, next.h) < 0) break;
             next.support = support(s, next.h, 0);
             const int gained = next.support > 1.01f * m->support;
             if (next.support > m->support) *m = next;
@@ -156,13 +177,22 @@ static void optimise(const search *s, model *m)
 static void polish(const search *s, model *m)
 {
     double noise = 0;
-    examine(s, m);
-    for (int32_t i = 0; i < m->inliers; i++) noise += sqrt(s->squares[s->listed[i]]);
+    const cs_match_table near = pick_within(s, m->h, 3 * s->threshold, s->table.count);
+    for (int32_t i = 0; i < near.count; i++) {
+        const double square = s->squares[s->listed[i]];
+        noise += square <= s->threshold * s->threshold ? sqrt(square) : 0;
+    }
     noise = CS_MAX(noise / m->inliers, 1e-6 * s->threshold);
     const double cutoff = CS_MIN(8 * noise, 2 * s->threshold);
-    const cs_falloff falloff = {1 / (cutoff * cutoff), 0};
     for (int round = 0; round < 8; round++)
-        if (cs_table_step(&s->table, falloff, m->h) < 0.01 * noise * noise) break;
+        if (cs_table_step(&near, cutoff, m->h) < 0.01 * noise * noise) break;
+}
+
+/* The C library's logarithm differs between platforms, and its square root does not. */
+static double logarithm(double x)
+{
+    for (int i = 0; i < 8; i++) x = sqrt(x);
+    return 256 * 2 * (x - 1) / (x + 1);
 }
 
 /* The chance that four matches drawn from `count` all come from a given `part` of them. */
@@ -179,14 +209,23 @@ static int beats_chance(const search *s, const model *m, double hypotheses)
     if (m->inliers == table->count || (m->inliers > 8 && 2 * m->inliers > table->count)) return 1;
     double width = 0, height = 0;
     for (int32_t i = 0; i < table->count; i++) {
-        width += 4 * fabs(table->u[i]) / table->count;
-        height += 4 * fabs(table->v[i]) / table->count;
+        width += fabs(table->u[i]);
+        height += fabs(table->v[i]);
     }
+    width *= 4.0 / table->count, height *= 4.0 / table->count;
     const double hit = 3.14159 * s->threshold * s->threshold / (width * height);
     const int32_t extra = (int32_t)(m->distinct + 0.5) - 4;
-    double log_alarms = log(hypotheses);
-    for (int32_t i = 0; i < extra; i++) log_alarms += log(hit * (table->count - 4 - i) / (i + 1));
-    return log_alarms < log(0.01);
+    /* The expected number of false alarms is a product of falling factors, which may overflow. */
+    double alarms = hypotheses;
+    int32_t set_aside = 0;
+    for (int32_t i = 0; i < extra; i++) {
+        const double factor = hit * (table->count - 4 - i) / (i + 1);
+        alarms *= factor;
+        if (alarms > 1e100) alarms *= 1e-100, set_aside++;
+        if (alarms < 1 && set_aside) alarms *= 1e100, set_aside--;
+        if (alarms < 0.01 && factor < 1) break;
+    }
+    return alarms < 0.01;
 }
 
 /* SplitMix64 (Steele, Lea and Flood, 2014). */
@@ -218,8 +257,8 @@ static int32_t explore(const search *s, const cs_prosac_options *options, model 
     const cs_match_table *table = &s->table;
     const double count = table->count;
     /* A homography is missed with probability exp(-k) where k samples should have hit it. */
-    const double hits_needed = -log(1 - options->confidence);
-    const double rival_samples = hits_needed / pow(RIVAL_SHARE, 4);
+    const double hits_needed = -logarithm(1 - options->confidence);
+    const double rival_samples = hits_needed / (RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE);
     double samples_needed = hits_needed / all_four(4, count), pool_ends = 1;
     uint64_t state = options->seed;
     int32_t pool = 4, from_pool = 0, from_all = 0, hits = 0, hypotheses = 0;
@@ -229,7 +268,8 @@ static int32_t explore(const search *s, const cs_prosac_options *options, model 
 
     for (int32_t t = 0; t < options->max_iterations && from_all < samples_needed; t++) {
         if (convincing && hits >= hits_needed && from_all >= rival_samples) break;
-        const int progressive = pool < table->count && t % (t < 1024 ? 2 : 8) == 0;
+        /* Once the best holds a large share, only samples from all matches bring the end nearer. */
+        const int progressive = pool < table->count && samples_needed > rival_samples && t % (t < 1024 ? 2 : 8) == 0;
         uint32_t picks[4];
         draw(&state, (uint32_t)(progressive ? pool : table->count), progressive, picks);
         from_all += !progressive;
@@ -250,7 +290,7 @@ static int32_t explore(const search *s, const cs_prosac_options *options, model 
         if (!cs_homography_from_four(source, seen, options->allow_mirror, m.h)) continue;
         hypotheses++;
         /* A rough fit to another, larger plane may well score below a lucky fit to this one. */
-        const float bar = hit ? record : CS_MIN(record, 6 + 0.4f * record);
+        const float bar = hit ? CS_MAX(record, best->support) : CS_MIN(record, 6 + 0.4f * record);
         m.support = support(s, m.h, bar);
         if (!(m.support > bar)) continue;
         record = CS_MAX(record, m.support);
