@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "homography_table.h"
+#include "sampling.h"
 
 /* However well the best matches agree, keep looking for a rival that holds this share of all. */
 #define RIVAL_SHARE 0.25
@@ -188,19 +189,6 @@ static void polish(const search *s, model *m)
         if (cs_table_step(&near, cutoff, m->h) < 0.01 * noise * noise) break;
 }
 
-/* The C library's logarithm differs between platforms, and its square root does not. */
-static double logarithm(double x)
-{
-    for (int i = 0; i < 8; i++) x = sqrt(x);
-    return 256 * 2 * (x - 1) / (x + 1);
-}
-
-/* The chance that four matches drawn from `count` all come from a given `part` of them. */
-static double all_four(double part, double count)
-{
-    return part * (part - 1) * (part - 2) * (part - 3) / (count * (count - 1) * (count - 2) * (count - 3));
-}
-
 /* Whether wrong matches, scattered as the seen points are, would rarely give as much support to
  * any of so many hypotheses. */
 static int beats_chance(const search *s, const model *m, double hypotheses)
@@ -228,54 +216,34 @@ static int beats_chance(const search *s, const model *m, double hypotheses)
     return alarms < 0.01;
 }
 
-/* SplitMix64 (Steele, Lea and Flood, 2014). */
-static uint64_t next_random(uint64_t *state)
-{
-    uint64_t z = *state += 0x9E3779B97F4A7C15u;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBu;
-    return z ^ z >> 31;
-}
-
-/* Four different indices below `pool`, of which the first is the pool's newest if `newest`. */
-static void draw(uint64_t *state, uint32_t pool, int newest, uint32_t picks[4])
-{
-    uint32_t a, b, c, d;
-    do {
-        const uint64_t first = next_random(state), second = next_random(state);
-        a = newest ? pool - 1 : (uint32_t)((first >> 32) * pool >> 32);
-        b = (uint32_t)((first & UINT32_MAX) * pool >> 32);
-        c = (uint32_t)((second >> 32) * pool >> 32);
-        d = (uint32_t)((second & UINT32_MAX) * pool >> 32);
-    } while ((a == b) | (a == c) | (a == d) | (b == c) | (b == d) | (c == d));
-    picks[0] = a, picks[1] = b, picks[2] = c, picks[3] = d;
-}
-
 /* Returns the number of samples that gave a hypothesis. */
 static int32_t explore(const search *s, const cs_prosac_options *options, model *best)
 {
     const cs_match_table *table = &s->table;
     const double count = table->count;
     /* A homography is missed with probability exp(-k) where k samples should have hit it. */
-    const double hits_needed = -logarithm(1 - options->confidence);
+    const double hits_needed = -cs_logarithm(1 - options->confidence);
     const double rival_samples = hits_needed / (RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE);
-    double samples_needed = hits_needed / all_four(4, count), pool_ends = 1;
+    double samples_needed = hits_needed / cs_all_four(4, count), pool_ends = 1;
     uint64_t state = options->seed;
-    int32_t pool = 4, from_pool = 0, from_all = 0, hits = 0, hypotheses = 0;
+    int32_t pool = 4, focus = 0, from_pool = 0, from_all = 0, hits = 0, hypotheses = 0;
     int convincing = 0;
     float record = 0;
     memset(s->fits_best, 0, (size_t)table->count);
 
     for (int32_t t = 0; t < options->max_iterations && from_all < samples_needed; t++) {
-        if (convincing && hits >= hits_needed && from_all >= rival_samples) break;
+        /* With large rivals ruled out, what is left is a rival among the best matches. */
+        const int focused = convincing && from_all >= rival_samples && focus < table->count;
+        if (convincing && from_all >= rival_samples && hits >= hits_needed) break;
         /* Once the best holds a large share, only samples from all matches bring the end nearer. */
-        const int progressive = pool < table->count && samples_needed > rival_samples && t % (t < 1024 ? 2 : 8) == 0;
+        const int progressive = !focused && pool < table->count && samples_needed > rival_samples &&
+                                t % (t < 1024 ? 2 : 8) == 0;
         uint32_t picks[4];
-        draw(&state, (uint32_t)(progressive ? pool : table->count), progressive, picks);
-        from_all += !progressive;
+        cs_draw_four(&state, (uint32_t)(focused ? focus : progressive ? pool : table->count), progressive, picks);
+        from_all += !progressive && !focused;
         if (progressive && ++from_pool >= pool_ends) {
             pool++;
-            pool_ends += ceil(options->max_iterations / 4.0 * all_four(pool, count) * 4 / pool);
+            pool_ends += ceil(options->max_iterations / 4.0 * cs_all_four(pool, count) * 4 / pool);
         }
 
         cs_vec2 source[4], seen[4];
@@ -302,9 +270,10 @@ static int32_t explore(const search *s, const cs_prosac_options *options, model 
         examine(s, best);
         memset(s->fits_best, 0, (size_t)table->count);
         for (int32_t i = 0; i < best->inliers; i++) s->fits_best[s->listed[i]] = 1;
-        samples_needed = hits_needed / all_four(best->spread ? best->inliers : 4, count);
+        samples_needed = hits_needed / cs_all_four(best->spread ? best->inliers : 4, count);
         convincing = best->spread && samples_needed > rival_samples &&
                      beats_chance(s, best, options->max_iterations);
+        focus = convincing ? cs_densest_prefix(s->fits_best, table->count, best->inliers) : 0;
         hits = 0;
     }
     return hypotheses;
@@ -324,7 +293,7 @@ int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches
 
     model best = {0};
     const double hypotheses = explore(&s, options, &best);
-    const double different = CS_MIN(hypotheses, 1 / all_four(4, matches->count));
+    const double different = CS_MIN(hypotheses, 1 / cs_all_four(4, matches->count));
     if (!best.spread || !beats_chance(&s, &best, different)) return 0;
     polish(&s, &best);
     cs_table_export(&s.table, best.h, matrix);

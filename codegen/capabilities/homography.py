@@ -11,6 +11,7 @@ _FILES = (
     "homography_table.h",
     "homography_table.c",
     "prosac.c",
+    "sampling.h",
 )
 
 
