@@ -11,6 +11,8 @@ typedef __m128i vu8;
 #define U8_LANES 16
 typedef __m128i vu16;
 #define U16_LANES 8
+typedef __m128i vu32;
+#define U32_LANES 4
 
 static inline vu8 u8_load(const uint8_t *from)
 {
@@ -46,27 +48,23 @@ static inline vu8 u8_splat(uint8_t value)
     return _mm_set1_epi8((int8_t)value);
 }
 
-/* One bit a lane, set where a == b. */
-static inline uint64_t u8_equal(vu8 a, vu8 b)
+/* A threshold as the flag operation takes it. */
+static inline vu8 u8_bar(uint8_t threshold)
 {
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b));
+    return u8_splat((uint8_t)(threshold < 127 ? 127 - threshold : 0));
 }
 
-/* One bit a lane, set where a > b. */
-static inline uint64_t u8_greater(vu8 a, vu8 b)
+/* Not 0 if any lane passes the bar. A very high bar may let more through. */
+static inline uint32_t u8_flag(vu8 a, vu8 bar)
 {
-    return u8_equal(u8_excess(a, b), u8_splat(0)) ^ (UINT64_MAX >> (64 - 16));
+    return (uint32_t)_mm_movemask_epi8(_mm_adds_epu8(a, bar));
 }
 
-/* Whether a > b in any lane. */
-static inline int u8_any_greater(vu8 a, vu8 b)
+/* One bit a lane, set where the flag is 0. */
+static inline uint64_t u32_clear_flags(const uint32_t *flags)
 {
-    return u8_greater(a, b) != 0;
-}
-
-static inline void u8_store(uint8_t *to, vu8 a)
-{
-    _mm_storeu_si128((vu8 *)to, a);
+    const vu32 zeros = _mm_cmpeq_epi32(_mm_loadu_si128((const vu32 *)flags), _mm_set1_epi32(0));
+    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(zeros));
 }
 
 /* Copies the points whose bits are set, moved down by dy, and returns how many. Works in place. */
@@ -80,19 +78,21 @@ static inline size_t u64_keep_points(cs_point *to, const cs_point *from, uint64_
     return count;
 }
 
-/* u64_keep_points for a list of any length, with a byte for each bit. Zeroes 64 flags more. */
-static inline size_t u8_keep_flagged(cs_point *to, const cs_point *from, uint8_t *flags, size_t count, int32_t dy)
+/* u64_keep_points for a list of any length, with a flag for each bit. May read 63 flags more. */
+static inline size_t u32_keep_flagged(cs_point *to, const cs_point *from, const uint32_t *flags, size_t count, int32_t dy)
 {
     size_t kept = 0;
-    for (int lane = 0; lane < 64; lane += U8_LANES) u8_store(flags + count + lane, u8_splat(0));
     for (size_t first = 0; first < count; first += 64) {
-        uint64_t bits = 0;
-        for (int lane = 0; lane < 64; lane += U8_LANES) {
-            bits |= u8_equal(u8_load(flags + first + lane), u8_splat(1)) << lane;
-        }
-        kept += u64_keep_points(to + kept, from + first, bits, dy);
+        uint64_t dropped = count - first < 64 ? UINT64_MAX << (count - first) : 0;
+        for (int lane = 0; lane < 64; lane += U32_LANES) dropped |= u32_clear_flags(flags + first + lane) << lane;
+        kept += u64_keep_points(to + kept, from + first, ~dropped, dy);
     }
     return kept;
+}
+
+static inline void u8_store(uint8_t *to, vu8 a)
+{
+    _mm_storeu_si128((vu8 *)to, a);
 }
 
 static inline vu16 u16_load(const uint16_t *from)
@@ -129,6 +129,12 @@ static inline vu16 u16_splat(uint16_t value)
     return _mm_set1_epi16((int16_t)value);
 }
 
+/* A threshold as the flag operation takes it. */
+static inline vu16 u16_bar(uint16_t threshold)
+{
+    return u16_splat(threshold);
+}
+
 /* One bit a lane, set where a == b. */
 static inline uint64_t u16_equal(vu16 a, vu16 b)
 {
@@ -145,6 +151,12 @@ static inline uint64_t u16_greater(vu16 a, vu16 b)
 static inline int u16_any_greater(vu16 a, vu16 b)
 {
     return u16_greater(a, b) != 0;
+}
+
+/* Not 0 if any lane passes the bar. A very high bar may let more through. */
+static inline uint32_t u16_flag(vu16 a, vu16 bar)
+{
+    return (uint32_t)u16_any_greater(a, bar);
 }
 
 static inline void u16_store(uint16_t *to, vu16 a)
@@ -285,8 +297,8 @@ size_t cs_fast9_u8_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_poi
     const uint8_t *pixels = scan->image.pixels;
     ptrdiff_t stride = scan->image.stride;
     const cs_rows strengths = scan->strengths;
-    const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
-    uint8_t *flags = scan->flags;
+    const vu8 bar = u8_bar((uint8_t)scan->options.threshold);
+    uint32_t *flags = scan->flags;
     size_t count = 0;
 
     const int32_t last = scan->image.width - 3 - U8_LANES;
@@ -294,12 +306,12 @@ size_t cs_fast9_u8_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_poi
         const uint8_t *row = pixels + y * stride;
         for (const uint8_t *p = row + 3; p < row + last; p += U8_LANES) {
             CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
-            flags[count++] = (uint8_t)u8_any_greater(screen_u8(p, stride), threshold);
+            flags[count++] = u8_flag(screen_u8(p, stride), bar);
         }
         CS_PREFETCH(row + last, (3 + CS_ROWS_AHEAD) * stride);
-        flags[count++] = (uint8_t)u8_any_greater(screen_u8(row + last, stride), threshold);
+        flags[count++] = u8_flag(screen_u8(row + last, stride), bar);
     }
-    count = u8_keep_flagged(blocks, scan->grid, flags, count, top);
+    count = u32_keep_flagged(blocks, scan->grid, flags, count, top);
 
     for (size_t i = 0; i < count; i++) {
         const cs_point at = cs_load_point(blocks + i);
@@ -310,9 +322,9 @@ size_t cs_fast9_u8_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_poi
         CS_PIN(stride);
         const vu8 strength = strength_u8(p, stride);
         u8_store(to, strength);
-        flags[i] = (uint8_t)u8_any_greater(strength, threshold);
+        flags[i] = u8_flag(strength, bar);
     }
-    return u8_keep_flagged(blocks, blocks, flags, count, 0);
+    return u32_keep_flagged(blocks, blocks, flags, count, 0);
 }
 
 /* No less than the strength, as every arc touches {0, 8} and {4, 12}. */
@@ -448,8 +460,8 @@ size_t cs_fast9_u16_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_po
     const uint16_t *pixels = scan->image.pixels;
     ptrdiff_t stride = scan->image.stride;
     const cs_rows strengths = scan->strengths;
-    const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
-    uint8_t *flags = scan->flags;
+    const vu16 bar = u16_bar((uint16_t)scan->options.threshold);
+    uint32_t *flags = scan->flags;
     size_t count = 0;
 
     const int32_t last = scan->image.width - 3 - U16_LANES;
@@ -457,12 +469,12 @@ size_t cs_fast9_u16_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_po
         const uint16_t *row = pixels + y * stride;
         for (const uint16_t *p = row + 3; p < row + last; p += U16_LANES) {
             CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
-            flags[count++] = (uint8_t)u16_any_greater(screen_u16(p, stride), threshold);
+            flags[count++] = u16_flag(screen_u16(p, stride), bar);
         }
         CS_PREFETCH(row + last, (3 + CS_ROWS_AHEAD) * stride);
-        flags[count++] = (uint8_t)u16_any_greater(screen_u16(row + last, stride), threshold);
+        flags[count++] = u16_flag(screen_u16(row + last, stride), bar);
     }
-    count = u8_keep_flagged(blocks, scan->grid, flags, count, top);
+    count = u32_keep_flagged(blocks, scan->grid, flags, count, top);
 
     for (size_t i = 0; i < count; i++) {
         const cs_point at = cs_load_point(blocks + i);
@@ -473,8 +485,8 @@ size_t cs_fast9_u16_sse2(const cs_scan *scan, int32_t top, int32_t bottom, cs_po
         CS_PIN(stride);
         const vu16 strength = strength_u16(p, stride);
         u16_store(to, strength);
-        flags[i] = (uint8_t)u16_any_greater(strength, threshold);
+        flags[i] = u16_flag(strength, bar);
     }
-    return u8_keep_flagged(blocks, blocks, flags, count, 0);
+    return u32_keep_flagged(blocks, blocks, flags, count, 0);
 }
 #endif

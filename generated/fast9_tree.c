@@ -5,8 +5,8 @@
 #include "scan.h"
 
 typedef uint8_t vu8;
-#define U8_LANES 1
 typedef uint16_t vu16;
+#define U32_LANES 1
 
 static inline vu8 u8_load(const uint8_t *from)
 {
@@ -40,6 +40,12 @@ static inline vu8 u8_splat(uint8_t value)
     return value;
 }
 
+/* A threshold as the flag operation takes it. */
+static inline vu8 u8_bar(uint8_t threshold)
+{
+    return u8_splat(threshold);
+}
+
 static inline void u8_store(uint8_t *to, vu8 a)
 {
     *to = a;
@@ -57,10 +63,16 @@ static inline int u8_any_greater(vu8 a, vu8 b)
     return u8_greater(a, b) != 0;
 }
 
-/* One bit a lane, set where a == b. */
-static inline uint64_t u8_equal(vu8 a, vu8 b)
+/* Not 0 if any lane passes the bar. A very high bar may let more through. */
+static inline uint32_t u8_flag(vu8 a, vu8 bar)
 {
-    return a == b;
+    return (uint32_t)u8_any_greater(a, bar);
+}
+
+/* One bit a lane, set where the flag is 0. */
+static inline uint64_t u32_clear_flags(const uint32_t *flags)
+{
+    return *flags == 0;
 }
 
 /* Copies the points whose bits are set, moved down by dy, and returns how many. Works in place. */
@@ -74,17 +86,14 @@ static inline size_t u64_keep_points(cs_point *to, const cs_point *from, uint64_
     return count;
 }
 
-/* u64_keep_points for a list of any length, with a byte for each bit. Zeroes 64 flags more. */
-static inline size_t u8_keep_flagged(cs_point *to, const cs_point *from, uint8_t *flags, size_t count, int32_t dy)
+/* u64_keep_points for a list of any length, with a flag for each bit. May read 63 flags more. */
+static inline size_t u32_keep_flagged(cs_point *to, const cs_point *from, const uint32_t *flags, size_t count, int32_t dy)
 {
     size_t kept = 0;
-    for (int lane = 0; lane < 64; lane += U8_LANES) u8_store(flags + count + lane, u8_splat(0));
     for (size_t first = 0; first < count; first += 64) {
-        uint64_t bits = 0;
-        for (int lane = 0; lane < 64; lane += U8_LANES) {
-            bits |= u8_equal(u8_load(flags + first + lane), u8_splat(1)) << lane;
-        }
-        kept += u64_keep_points(to + kept, from + first, bits, dy);
+        uint64_t dropped = count - first < 64 ? UINT64_MAX << (count - first) : 0;
+        for (int lane = 0; lane < 64; lane += U32_LANES) dropped |= u32_clear_flags(flags + first + lane) << lane;
+        kept += u64_keep_points(to + kept, from + first, ~dropped, dy);
     }
     return kept;
 }
@@ -121,6 +130,12 @@ static inline vu16 u16_splat(uint16_t value)
     return value;
 }
 
+/* A threshold as the flag operation takes it. */
+static inline vu16 u16_bar(uint16_t threshold)
+{
+    return u16_splat(threshold);
+}
+
 static inline void u16_store(uint16_t *to, vu16 a)
 {
     *to = a;
@@ -136,6 +151,12 @@ static inline uint64_t u16_greater(vu16 a, vu16 b)
 static inline int u16_any_greater(vu16 a, vu16 b)
 {
     return u16_greater(a, b) != 0;
+}
+
+/* Not 0 if any lane passes the bar. A very high bar may let more through. */
+static inline uint32_t u16_flag(vu16 a, vu16 bar)
+{
+    return (uint32_t)u16_any_greater(a, bar);
 }
 
 #define AT_0 (3 * stride)
@@ -1273,11 +1294,11 @@ size_t cs_fast9_u8_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_p
     const uint8_t *pixels = scan->image.pixels;
     ptrdiff_t stride = scan->image.stride;
     const cs_rows strengths = scan->strengths;
-    const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
-    uint8_t *flags = scan->flags;
+    const vu8 bar = u8_bar((uint8_t)scan->options.threshold);
+    uint32_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t end = scan->image.width - 3;
+    const int32_t end = scan->image.width - 3, threshold = scan->options.threshold;
     for (int32_t y = top; y < bottom; y++) {
         for (int32_t x = 3; x < end; x++) {
             if (is_corner(pixels + y * stride + x, stride, threshold, 8)) blocks[count++] = (cs_point){x, y};
@@ -1293,9 +1314,9 @@ size_t cs_fast9_u8_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_p
         CS_PIN(stride);
         const vu8 strength = strength_u8(p, stride);
         u8_store(to, strength);
-        flags[i] = (uint8_t)u8_any_greater(strength, threshold);
+        flags[i] = u8_flag(strength, bar);
     }
-    return u8_keep_flagged(blocks, blocks, flags, count, 0);
+    return u32_keep_flagged(blocks, blocks, flags, count, 0);
 }
 
 /* By how much the best arc of 9 is brighter or darker than the centre. */
@@ -1413,11 +1434,11 @@ size_t cs_fast9_u16_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_
     const uint16_t *pixels = scan->image.pixels;
     ptrdiff_t stride = scan->image.stride;
     const cs_rows strengths = scan->strengths;
-    const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
-    uint8_t *flags = scan->flags;
+    const vu16 bar = u16_bar((uint16_t)scan->options.threshold);
+    uint32_t *flags = scan->flags;
     size_t count = 0;
 
-    const int32_t end = scan->image.width - 3;
+    const int32_t end = scan->image.width - 3, threshold = scan->options.threshold;
     for (int32_t y = top; y < bottom; y++) {
         for (int32_t x = 3; x < end; x++) {
             if (is_corner(pixels + y * stride + x, stride, threshold, 16)) blocks[count++] = (cs_point){x, y};
@@ -1433,7 +1454,7 @@ size_t cs_fast9_u16_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_
         CS_PIN(stride);
         const vu16 strength = strength_u16(p, stride);
         u16_store(to, strength);
-        flags[i] = (uint8_t)u16_any_greater(strength, threshold);
+        flags[i] = u16_flag(strength, bar);
     }
-    return u8_keep_flagged(blocks, blocks, flags, count, 0);
+    return u32_keep_flagged(blocks, blocks, flags, count, 0);
 }

@@ -47,7 +47,7 @@ void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits
     scan->blocks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->peaks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->grid = cs_arena_take(arena, grid_capacity * sizeof(cs_point));
-    scan->flags = cs_arena_take(arena, rows * (size_t)width + 64);
+    scan->flags = cs_arena_take(arena, (rows * (size_t)width + 64) * sizeof(uint32_t));
     scan->ties.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->survivors = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
 }

@@ -92,7 +92,7 @@ struct cs_scan {
     cs_score_kernel *score;
     const cs_peak_kernel *peak_kernel;
     cs_point *grid;  /* the blocks of a band, from its top; a row's last overlaps the one before */
-    uint8_t *flags;  /* which blocks passed a stage */
+    uint32_t *flags; /* which blocks passed a stage */
     cs_point *survivors; /* the pixels that a block's questions leave open */
     int32_t next_row, first_wanted, end_wanted;
     cs_rows strengths, contrasts;
