@@ -5,17 +5,8 @@ import numpy as np
 from cornersmith.codegen.trees.model import Leaf, Tree
 from cornersmith.codegen.trees.walking import walk
 from cornersmith.learner.trees.patterns import BRIGHTER, DARKER, PatternCounts, Tally, masks
-from cornersmith.runtime.arguments import whole_number
-from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
-
-
-def threshold_for(threshold: int | None, pixels: Pixels) -> int:
-    """Check a threshold, or return the default that `detect` takes for these pixels."""
-    if threshold is not None:
-        return whole_number("threshold", threshold, 0, (1 << 8 * pixels.itemsize) - 1)
-    if pixels.itemsize == 1 or pixels.size == 0:
-        return 20
-    return 20 * (int(pixels.max()) - int(pixels.min())) // 255
+from cornersmith.runtime.arguments import threshold_for
+from cornersmith.runtime.io.gray import ImageLike, as_pixels
 
 
 def questions_per_pixel(tree: Tree, image: ImageLike, threshold: int | None = None) -> float:

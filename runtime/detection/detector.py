@@ -7,11 +7,12 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from cornersmith.generated._native import ffi, lib
-from cornersmith.runtime.arguments import as_mask, whole_number
+from cornersmith.runtime.arguments import as_mask, threshold_for, whole_number
+from cornersmith.runtime.detection.choosing import choose, lower_until_full
 from cornersmith.runtime.detection.corners import Corners
-from cornersmith.runtime.detection.scan import scan, select
-from cornersmith.runtime.detection.spacing import Spacing, spacing_for
-from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
+from cornersmith.runtime.detection.scan import scan
+from cornersmith.runtime.detection.spacing import spacing_for
+from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image
 
 if TYPE_CHECKING:
@@ -20,59 +21,7 @@ if TYPE_CHECKING:
 _ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
 _NAMES = (*_ARC_LENGTHS.values(), "fast-er")
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
-_DEFAULT_THRESHOLD = 20
-# An even cover reaches into faint regions, but not down to sensor noise while it has a choice.
-_SPREAD_THRESHOLD = 5
-_SPREAD_CHOICES = 2
-# A tree that is not monotone may find little at 0, so it tries these until its quota is full.
-_FLOORS = (_DEFAULT_THRESHOLD, 14, 10, 7, 5, 3, 1, 0)
-
-
-def _in_image_units(threshold: int, pixels: Pixels) -> int:
-    """Return the same share of a 16-bit image's actual range as `threshold` is of 8 bits."""
-    if pixels.itemsize == 1 or pixels.size == 0:
-        return threshold
-    return threshold * (int(pixels.max()) - int(pixels.min())) // 255
-
-
-def _fill(find_best: Callable[[int], Corners], spacing: Spacing, bits: int, quota: int) -> Corners:
-    """Thin ever more of the best corners until the quota is full.
-
-    A corner's fate depends only on better ones, so this equals thinning them all.
-    """
-    wanted = spacing.likely_needed(quota)
-    while True:
-        choices = find_best(wanted)
-        corners = spacing.thin(choices, bits, quota)
-        if len(corners) == quota or len(choices) < wanted:
-            return corners
-        wanted *= 8
-
-
-def _choose(
-    find: Callable[[int, int | None], Corners],
-    pixels: Pixels,
-    view: Any,
-    spacing: Spacing | None,
-    quota: int,
-    spread: bool,
-    threshold: int | None,
-) -> Corners:
-    """Return `quota` corners, given `find(threshold, quota)`."""
-    if not spread:
-        if spacing:
-            return _fill(partial(find, threshold or 0), spacing, view.bits, quota)
-        return find(threshold or 0, quota)
-    floor = _in_image_units(_SPREAD_THRESHOLD, pixels) if threshold is None else threshold
-    choices = find(floor, None)
-    if spacing:
-        corners = spacing.thin(choices, view.bits, quota, spread=True)
-        if threshold is None and len(corners) < quota:
-            return spacing.thin(find(0, None), view.bits, quota, spread=True)
-        return corners
-    if threshold is None and len(choices) < _SPREAD_CHOICES * quota:
-        choices = find(0, _SPREAD_CHOICES * quota)
-    return select(choices, view, quota, spread=True)
+_NO_MASK = (ffi.NULL, 0)
 
 
 class Detector:
@@ -109,41 +58,31 @@ class Detector:
         avoid: ArrayLike | None = None,
     ) -> Corners:
         """Find the corners of a gray image. The options are those of `cornersmith.detect`."""
-        pixels = as_pixels(image)
-        view, pixels = c_image(pixels)
+        view, pixels = c_image(as_pixels(image))
         if ties not in ("break", "drop"):
             raise ValueError(f'ties must be "break" or "drop", not {ties!r}')
-        if threshold is not None:
-            threshold = whole_number("threshold", threshold, 0, (1 << view.bits) - 1)
         threads = whole_number("threads", threads, 1)
-        code = backend_code(backend)
-        spacing = spacing_for(min_distance, avoid, pixels.shape)
-        rules = (_TIES[ties] if nonmax else lib.CS_KEEP_ALL, ffi.NULL, 0)
+        masking = _NO_MASK
         if mask is not None:
             mask_view, mask = c_image(as_mask(mask, pixels.shape))
-            rules = (rules[0], mask_view.pixels, mask_view.stride)
-
-        def find(threshold: int, quota: int | None) -> Corners:
-            return scan(self._kernels, view, (code, threshold, *rules), quota, threads)
+            masking = (mask_view.pixels, mask_view.stride)
+        rules = (backend_code(backend), _TIES[ties] if nonmax else lib.CS_KEEP_ALL, masking)
+        spacing = spacing_for(min_distance, avoid, pixels.shape)
 
         if max_corners is None:
             if spread:
                 raise ValueError("spread=True needs max_corners, the number of corners to spread")
-            if threshold is None:
-                threshold = _in_image_units(_DEFAULT_THRESHOLD, pixels)
-            corners = find(threshold, None)
+            corners = scan(self._kernels, view, rules, threads, threshold_for(threshold, pixels))
             return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
 
         quota = whole_number("max_corners", max_corners, 0)
-        choose = partial(_choose, find, pixels, view, spacing, quota, spread)
-        if threshold is not None or lib.cs_detector_is_monotone(self._kernels):
-            return choose(threshold)
-        tried = []
-        for floor in _FLOORS[1:] if spread else _FLOORS:
-            tried.append(choose(_in_image_units(floor, pixels)))
-            if len(tried[-1]) == quota:
-                break
-        return max(tried, key=len)
+        find = partial(scan, self._kernels, view, rules, threads)
+        choose_from = partial(choose, find, pixels, view, spacing, quota, spread)
+        if threshold is not None:
+            return choose_from(threshold_for(threshold, pixels))
+        if lib.cs_detector_is_monotone(self._kernels):
+            return choose_from(None)
+        return lower_until_full(choose_from, pixels, quota, spread)
 
 
 @cache
@@ -190,5 +129,7 @@ def detect(
         raise ValueError(
             f"n must be from 9 to 12, not {n!r}; train_tree and compile_tree serve 7 to 16"
         )
-    options = (threshold, nonmax, ties, mask, max_corners, spread, backend, threads)
-    return _shipped(_ARC_LENGTHS[n]).detect(image, *options, min_distance, avoid)
+    return _shipped(_ARC_LENGTHS[n]).detect(
+        image, threshold, nonmax, ties, mask, max_corners, spread, backend, threads,
+        min_distance, avoid,
+    )  # fmt: skip

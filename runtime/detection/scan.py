@@ -1,5 +1,7 @@
 """Runs the compiled scan over an image, in strips where it is large or shared between threads."""
 
+import threading
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,54 +15,71 @@ _MAX_STRIP_PIXELS = 1 << 22
 # A smaller share is done before another thread has woken.
 _MIN_STRIP_PIXELS = 1 << 18
 _STRIPS_PER_THREAD = 2
-_OPTIONS = ffi.typeof("cs_detect_options *")
 _POINTS = ffi.typeof("cs_point[]")
 _SCORES = ffi.typeof("int32_t[]")
-_POINTER_TO_POINTS = ffi.typeof("cs_point *")
-_POINTER_TO_SCORES = ffi.typeof("int32_t *")
+
+Rules = tuple[int, int, tuple[Any, int]]  # the back end, the suppression, a mask and its stride
+
+
+class _Room(threading.local):
+    """Where C writes a thread's corners. Its views are kept: making them outweighs a small scan."""
+
+    def __init__(self) -> None:
+        self.grow(0)
+
+    def grow(self, capacity: int) -> None:
+        xy, score = np.empty((capacity, 2), np.int32), np.empty(capacity, np.int32)
+        self.views = xy, score, ffi.from_buffer(_POINTS, xy), ffi.from_buffer(_SCORES, score)
+
+
+_room = _Room()
+_workspace_size = lru_cache(64)(lib.cs_detect_workspace)
 
 
 def _scan_strip(
-    detector: Any, image: Any, options: tuple[Any, ...], top: int, bottom: int, quota: int | None
+    detector: Any, image: Any, options: tuple[Any, ...], width: int, rows: int, quota: int | None
 ) -> Corners:
-    width = image.width
-    capacity = width * (bottom - top)
+    capacity = width * rows
     if quota is None or quota >= capacity:
-        run, size = lib.cs_detect, lib.cs_detect_workspace(width, image.bits)
+        run, size = lib.cs_detect, _workspace_size(width, image.bits)
     else:
         run, size = lib.cs_detect_best, lib.cs_detect_best_workspace(width, image.bits, quota)
         capacity = quota
-    memory = workspace(12 * capacity + size)
-    points = ffi.cast(_POINTER_TO_POINTS, memory)
-    scores = ffi.cast(_POINTER_TO_SCORES, memory + 8 * capacity)
-    strip = ffi.new(_OPTIONS, (*options, top, image.height - bottom))
-    count = run(detector, image, strip, memory + 12 * capacity, points, scores, capacity)
-    xy, score = np.empty((count, 2), np.int32), np.empty(count, np.int32)
-    ffi.memmove(xy, points, 8 * count)
-    ffi.memmove(score, scores, 4 * count)
-    return Corners(xy, score)
+    xy, score, points, scores = _room.views
+    if len(score) < capacity:
+        _room.grow(capacity)
+        xy, score, points, scores = _room.views
+    count = run(detector, image, [options], workspace(size), points, scores, capacity)
+    return Corners(xy[:count].copy(), score[:count].copy())
 
 
 def scan(
-    detector: Any, image: Any, options: tuple[Any, ...], quota: int | None, threads: int
+    detector: Any, image: Any, rules: Rules, threads: int, threshold: int, quota: int | None = None
 ) -> Corners:
-    """Return all corners of a `cs_image`, or the `quota` best.
+    """Return all corners of a `cs_image`, or the `quota` best."""
+    backend, suppression, (mask, mask_stride) = rules
+    options = (backend, threshold, suppression, mask, mask_stride)  # as in cs_detect_options
+    width, height = image.width, image.height
+    if threads == 1 and width * height <= _MAX_STRIP_PIXELS:
+        return _scan_strip(detector, image, options, width, height, quota)
+    return _scan_strips(detector, image, options, threads, quota)
 
-    `options` holds the fields of `cs_detect_options` up to the mask's stride.
-    """
-    height = image.height
-    pixels = image.width * height
-    strips = -(-pixels // _MAX_STRIP_PIXELS)
-    if threads > 1:
-        strips = max(strips, min(threads * _STRIPS_PER_THREAD, pixels // _MIN_STRIP_PIXELS))
-    if strips <= 1:
-        return _scan_strip(detector, image, options, 0, height, quota)
 
+def _scan_strips(
+    detector: Any, image: Any, options: tuple[Any, ...], threads: int, quota: int | None
+) -> Corners:
     from cornersmith.runtime.threads import map_in_threads  # slow to import, and seldom needed
+
+    width, height = image.width, image.height
+    shares = min(threads * _STRIPS_PER_THREAD, width * height // _MIN_STRIP_PIXELS)
+    strips = max(1, -(-width * height // _MAX_STRIP_PIXELS), shares if threads > 1 else 1)
+    if strips == 1:
+        return _scan_strip(detector, image, options, width, height, quota)
 
     def scan_strip(index: int) -> Corners:
         top, bottom = index * height // strips, (index + 1) * height // strips
-        return _scan_strip(detector, image, options, top, bottom, quota)
+        skips = (top, height - bottom)
+        return _scan_strip(detector, image, options + skips, width, bottom - top, quota)
 
     parts = map_in_threads(scan_strip, range(strips), threads)
     corners = Corners(
