@@ -70,10 +70,14 @@ static inline uint64_t u32_clear_flags(const uint32_t *flags)
 /* Copies the points whose bits are set, moved down by dy, and returns how many. Works in place. */
 static inline size_t u64_keep_points(cs_point *to, const cs_point *from, uint64_t bits, int32_t dy)
 {
+    const cs_point step = {0, dy};
+    uint64_t down, packed;
     size_t count = 0;
+    memcpy(&down, &step, sizeof down);
     for (; bits; bits &= bits - 1) {
-        const cs_point at = from[__builtin_ctzll(bits)];
-        to[count++] = (cs_point){at.x, at.y + dy};
+        memcpy(&packed, from + __builtin_ctzll(bits), sizeof packed);
+        packed += down;
+        memcpy(to + count++, &packed, sizeof packed);
     }
     return count;
 }

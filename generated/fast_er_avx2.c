@@ -72,10 +72,17 @@ static inline uint64_t u32_clear_flags(const uint32_t *flags)
 /* Copies the points whose bits are set, moved down by dy, and returns how many. Works in place. */
 static inline size_t u64_keep_points(cs_point *to, const cs_point *from, uint64_t bits, int32_t dy)
 {
+    static const uint8_t orders[16][8] = { /* for each four bits, the words of the points that are set */
+        {0}, {0, 1}, {2, 3}, {0, 1, 2, 3}, {4, 5}, {0, 1, 4, 5}, {2, 3, 4, 5}, {0, 1, 2, 3, 4, 5},
+        {6, 7}, {0, 1, 6, 7}, {2, 3, 6, 7}, {0, 1, 2, 3, 6, 7}, {4, 5, 6, 7}, {0, 1, 4, 5, 6, 7},
+        {2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
+    const __m256i down = _mm256_set1_epi64x((int64_t)dy << 32);
     size_t count = 0;
-    for (; bits; bits &= bits - 1) {
-        const cs_point at = from[__builtin_ctzll(bits)];
-        to[count++] = (cs_point){at.x, at.y + dy};
+    for (; bits; bits >>= 4, from += 4) {
+        const __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)orders[bits & 15]));
+        const __m256i kept = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)from), order);
+        _mm256_storeu_si256((__m256i *)(to + count), _mm256_add_epi64(kept, down));
+        count += (size_t)__builtin_popcountll(bits & 15);
     }
     return count;
 }

@@ -10,7 +10,7 @@ from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.arguments import as_mask, threshold_for, whole_number
 from cornersmith.runtime.detection.choosing import choose, lower_until_full
 from cornersmith.runtime.detection.corners import Corners
-from cornersmith.runtime.detection.scan import scan
+from cornersmith.runtime.detection.scan import scan, scan_packed
 from cornersmith.runtime.detection.spacing import spacing_for
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
 _NAMES = (*_ARC_LENGTHS.values(), "fast-er")
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
+_KEEP_ALL = lib.CS_KEEP_ALL
 _NO_MASK = (ffi.NULL, 0)
 
 
@@ -58,25 +59,31 @@ class Detector:
         avoid: ArrayLike | None = None,
     ) -> Corners:
         """Find the corners of a gray image. The options are those of `cornersmith.detect`."""
-        view, pixels = c_image(as_pixels(image))
+        pixels = as_pixels(image)
         if ties not in ("break", "drop"):
             raise ValueError(f'ties must be "break" or "drop", not {ties!r}')
-        threads = whole_number("threads", threads, 1)
-        masking = _NO_MASK
-        if mask is not None:
-            mask_view, mask = c_image(as_mask(mask, pixels.shape))
-            masking = (mask_view.pixels, mask_view.stride)
-        rules = (backend_code(backend), _TIES[ties] if nonmax else lib.CS_KEEP_ALL, masking)
-        spacing = spacing_for(min_distance, avoid, pixels.shape)
-
+        code, suppression = backend_code(backend), _TIES[ties] if nonmax else _KEEP_ALL
         if max_corners is None:
             if spread:
                 raise ValueError("spread=True needs max_corners, the number of corners to spread")
-            corners = scan(self._kernels, view, rules, threads, threshold_for(threshold, pixels))
+            threshold = threshold_for(threshold, pixels)
+            if threads == 1 and mask is None and min_distance is None and avoid is None:
+                corners = scan_packed(self._kernels, pixels, code, threshold, suppression)
+                if corners is not None:
+                    return corners
+
+        view, pixels = c_image(pixels)
+        rules = (code, suppression, _NO_MASK)
+        if mask is not None:
+            mask_view, mask = c_image(as_mask(mask, pixels.shape))
+            rules = (code, suppression, (mask_view.pixels, mask_view.stride))
+        find = partial(scan, self._kernels, view, rules, whole_number("threads", threads, 1))
+        spacing = spacing_for(min_distance, avoid, pixels.shape)
+        if max_corners is None:
+            corners = find(threshold)
             return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
 
         quota = whole_number("max_corners", max_corners, 0)
-        find = partial(scan, self._kernels, view, rules, threads)
         choose_from = partial(choose, find, pixels, view, spacing, quota, spread)
         if threshold is not None:
             return choose_from(threshold_for(threshold, pixels))

@@ -8,6 +8,7 @@ import numpy as np
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.detection.corners import Corners
+from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.native import workspace
 
 # A strip gets room for a corner at every pixel, so that it cannot overflow. This bounds the room.
@@ -34,6 +35,27 @@ class _Room(threading.local):
 
 _room = _Room()
 _workspace_size = lru_cache(64)(lib.cs_detect_workspace)
+
+
+def scan_packed(
+    detector: Any, pixels: Pixels, backend: int, threshold: int, suppression: int
+) -> Corners | None:
+    """Scan a usual 8-bit frame, or return None for any other, or if this thread has no room yet.
+
+    It builds no structs and so takes half the Python of `scan`, which in a small or smooth frame
+    outweighs the C.
+    """
+    height, width = pixels.shape
+    xy, score, points, scores = _room.views
+    capacity = width * height
+    if pixels.strides != (width, 1) or pixels.itemsize != 1 or not 0 < capacity <= len(score):
+        return None
+    address, memory = ffi.from_buffer(pixels), workspace(_workspace_size(width, 8))
+    count = lib.cs_detect_packed(
+        detector, address, width, height, backend, threshold, suppression, memory,
+        points, scores, capacity,
+    )  # fmt: skip
+    return Corners(xy[:count].copy(), score[:count].copy())
 
 
 def _scan_strip(
