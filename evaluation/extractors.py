@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -13,12 +14,17 @@ from cornersmith.evaluation.extras import optional
 from cornersmith.evaluation.photometric import eight_bit
 from cornersmith.evaluation.results import scored_points
 from cornersmith.evaluation.warps import Points
+from cornersmith.runtime.features.orb import orb
 from cornersmith.runtime.io.gray import Pixels
 
 ExtractorLike = str | Callable[..., Any]
 Extractors = ExtractorLike | Iterable[ExtractorLike] | Mapping[str, ExtractorLike]
 NAMES = ("orb", "opencv-orb", "sift", "superpoint")
-_OPENCV = {"opencv-orb": "ORB_create", "sift": "SIFT_create"}
+# By default, OpenCV's SIFT places every point a quarter of a pixel off.
+_OPENCV = {
+    "opencv-orb": ("ORB_create", {}),
+    "sift": ("SIFT_create", {"enable_precise_upscale": True}),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +41,11 @@ def extractor(method: ExtractorLike) -> Counted:
         if method not in NAMES:
             raise ValueError(f"no extractor is named {method!r}; choose from {', '.join(NAMES)}")
         if method in _OPENCV:
-            create = getattr(optional("cv2", method), _OPENCV[method])
+            factory, options = _OPENCV[method]
+            create = partial(getattr(optional("cv2", method), factory), **options)
             return lambda image, count: create(count).detectAndCompute(eight_bit(image), None)
         if method == "orb":
-            method = import_module("cornersmith.runtime.features.orb").orb
+            method = orb
         else:
             method = import_module("cornersmith.runtime.neural.superpoint").SuperPoint().extract
     if not callable(method):

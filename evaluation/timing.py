@@ -20,16 +20,17 @@ from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
 T = TypeVar("T")
+Name = TypeVar("Name")
 
 
 def race(
-    rivals: Mapping[str, Callable[[T], object]], inputs: Sequence[T], rounds: int = 7
-) -> dict[str, float]:
+    rivals: Mapping[Name, Callable[[T], object]], inputs: Sequence[T], rounds: int = 7
+) -> dict[Name, float]:
     """Return each rival's seconds per input: the median over rounds in which they take turns.
 
     Give eight inputs or more, or the branch predictor learns them and flatters branchy code.
     """
-    seconds: dict[str, list[float]] = {name: [] for name in rivals}
+    seconds: dict[Name, list[float]] = {name: [] for name in rivals}
     for _ in range(1 + rounds):
         for name, rival in rivals.items():
             start = time.perf_counter()
@@ -94,6 +95,10 @@ def _tuned(rival: Contender, frame: Pixels, count: int) -> Callable[[], Any]:
     return partial(rival.run, frame, count)
 
 
+def _run(call: Callable[[], Any], _: int) -> Any:
+    return call()
+
+
 def speed(
     detectors: Detectors,
     frames: Iterable[ImageLike],
@@ -110,7 +115,7 @@ def speed(
         frames: Gray pictures, all held in memory. Give eight or more different ones.
         corners: A tree, and OpenCV's FAST, run at the threshold that gives each frame this many.
         rate: Frames a second, for the share of a frame's time.
-        rounds: The result is the median of this many passes, in which the detectors take turns.
+        rounds: A frame's time is the median of this many passes, in which detectors take turns.
         backend: For trees, one of `backends()`.
     """
     rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
@@ -118,17 +123,12 @@ def speed(
     rounds = whole_number("rounds", rounds, 1)
     if not images:
         raise ValueError("there are no frames to time")
-    calls = {rival.name: [_tuned(rival, image, count) for image in images] for rival in rivals}
-
-    def run(name: str, index: int) -> Any:
-        return calls[name][index]()
-
-    found = [
-        [len(scored_points(run(name, i), image, name)[0]) for i, image in enumerate(images)]
-        for name in calls
-    ]
+    calls = {(r.name, i): _tuned(r, x, count) for r in rivals for i, x in enumerate(images)}
+    found = [len(scored_points(call(), images[i], name)[0]) for (name, i), call in calls.items()]
+    # Each call has its own median, so that an interruption spoils one sample and not a round.
     with _opencv_on_one_thread():
-        seconds = race({name: partial(run, name) for name in calls}, range(len(images)), rounds)
-    milliseconds = 1000 * np.array([*seconds.values()])
+        seconds = race({key: partial(_run, call) for key, call in calls.items()}, [0], rounds)
+    by_detector = np.reshape([[*seconds.values()], found], (2, len(rivals), -1)).mean(axis=2)
     megapixels = statistics.mean(image.size for image in images) / 1e6
-    return Speed(tuple(calls), milliseconds, np.mean(found, axis=1), len(images), megapixels, rate)
+    names = tuple(rival.name for rival in rivals)
+    return Speed(names, 1000 * by_detector[0], by_detector[1], len(images), megapixels, rate)
