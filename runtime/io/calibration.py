@@ -54,13 +54,14 @@ def _fields(content: bytes) -> object:
             part.tag: part.findtext("data", "").split() or (part.text or "").strip()
             for part in ElementTree.fromstring(text)
         }
-    lines = (line.partition("#")[0] for line in text.splitlines())
-    rows = [row for line in lines if (row := re.findall(r"[^\s,\[\]]+", line))]
-    if not any(":" in word for row in rows for word in row):
-        if [len(row) for row in rows[:3]] != [3, 3, 3] or len(rows) > 4:
+    bare = re.sub(r"#.*", "", text)
+    if ":" not in bare:
+        rows = [row for line in bare.splitlines() if (row := re.findall(r'[^\s,;"\[\]]+', line))]
+        decimal_comma = re.search(r"\d,\d", bare) and re.search(r"\d[ \t;]+[-\d]", bare)
+        if decimal_comma or [len(row) for row in rows[:3]] != [3, 3, 3] or len(rows) > 4:
             raise ValueError(
-                "it needs three rows of three numbers, with decimal points and between spaces or "
-                "commas, and then at most one row of distortion coefficients"
+                "it needs three rows of three numbers, with decimal points and no heading, and "
+                "then at most one row of distortion coefficients"
             )
         return {"camera_matrix": rows[:3], "distortion": rows[3:]}
 
@@ -80,7 +81,7 @@ def _calibration(document: object) -> Calibration:
     named = document if isinstance(document, dict) else {}
     fields = {_plain(name): value for name, value in named.items()}
     matrix, distortion = (
-        _numbers(next((fields[name] for name in names if name in fields), None))
+        _numbers(next((fields[name] for name in names if fields.get(name) is not None), []))
         for names in (_MATRIX, _DISTORTION)
     )
     if len(matrix) != 9:
@@ -92,7 +93,7 @@ def _calibration(document: object) -> Calibration:
     model = fields.get("distortionmodel") or ""
     if model not in _PINHOLE_MODELS or fields.get("fisheyemodel") in (1, "1"):
         raise ValueError("its lens model is not OpenCV's pinhole: undistort the frames first")
-    size = _numbers([fields.get("imagewidth"), fields.get("imageheight")])
+    size = _numbers([fields[name] for name in ("imagewidth", "imageheight") if name in fields])
     return Calibration(
         np.reshape(matrix, (3, 3)),
         np.array(distortion) if distortion else None,
@@ -104,8 +105,6 @@ def _numbers(value: Any, depth: int = 2) -> list[float]:
     """Flatten a number, a list, a list of rows, or OpenCV's matrix with its `data`."""
     if isinstance(value, dict) and "data" in value:
         value = value["data"]
-    if value is None:
-        return []
     if isinstance(value, list) and depth and len(value) <= 14:
         return [number for part in value for number in _numbers(part, depth - 1)]
     if isinstance(value, bool) or not isinstance(value, str | int | float):

@@ -56,6 +56,7 @@ def test_npz(tmp_path):
         JSON,
         f"# K: ours\n{ROWS}\n-0.28, 0.07, 1e-4, 0, 0",
         f"{MATRIX}\n{LENS}",
+        (ROWS + '"-0.28" "0.07" 1e-4 0 0').replace(" ", ";"),
     ],
 )
 def test_text_as_editors_save_it(tmp_path, text, encoding):
@@ -70,6 +71,8 @@ def test_text_as_editors_save_it(tmp_path, text, encoding):
         (ROWS.replace(".", ","), "decimal points"),
         (ROWS.replace("601", "nan"), "finite"),
         (ROWS.replace("601", "fy"), "'fy'"),
+        (ROWS + "-0,28 0,07 0,001 0 0", "decimal points"),
+        (JSON.replace("0.07", "null"), "lists of numbers"),
         (JSON[:-9], "Expecting"),
         (JSON.replace("distortion", "distortions"), "would be ignored"),
         (ROS.replace("plumb_bob", "equidistant"), "lens model"),
