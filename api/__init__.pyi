@@ -7,7 +7,6 @@ from cornersmith.learner.targets.training import train_target as train_target
 from cornersmith.learner.trees.questions import questions_per_pixel as questions_per_pixel
 from cornersmith.learner.trees.training import train_tree as train_tree
 from cornersmith.runtime.batches.batch import map_frames as map_frames
-from cornersmith.runtime.batches.jobs import FrameResult as FrameResult
 from cornersmith.runtime.colour import to_gray as to_gray
 from cornersmith.runtime.detection.corners import Corners as Corners
 from cornersmith.runtime.detection.detector import Detector as Detector
@@ -21,6 +20,7 @@ from cornersmith.runtime.geometry.homography import HomographyFit as HomographyF
 from cornersmith.runtime.geometry.homography import find_homography as find_homography
 from cornersmith.runtime.geometry.pose import Pose as Pose
 from cornersmith.runtime.geometry.pose import planar_pose as planar_pose
+from cornersmith.runtime.io.frames import FrameResult as FrameResult
 from cornersmith.runtime.io.frames import read_frames as read_frames
 from cornersmith.runtime.io.images import read_image as read_image
 from cornersmith.runtime.matching.hamming import Matches as Matches

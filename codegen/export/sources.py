@@ -77,7 +77,6 @@ def export_sources(
         prefix=prefix,
         library=library,
         flags=flags(),
-        has_targets=bool(targets),
     )
     return files
 

@@ -1,0 +1,126 @@
+"""Every function beside its nearest counterpart in OpenCV, on inputs that nothing was tuned to.
+
+The pictures are scikit-image's coffee cup, cat and clock, mirror-tiled to each size. Where OpenCV
+lacks an option, its time includes the usual way round, which the row names.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import cornersmith as cs
+from benchmarks.footage import bundled_photo, fitted
+from benchmarks.timing import race, report
+from cornersmith.runtime.geometry.warping import warp
+
+SIZES = ((64, 64), (320, 240), (640, 480), (1920, 1080), (8660, 5774))
+Job = tuple[str, Callable, Callable, list]
+
+
+def _frames(width: int, height: int) -> list[np.ndarray]:
+    photos = [bundled_photo(name) for name in ("coffee", "chelsea", "clock")]
+    count = 2 if width * height > 10**7 else 9
+    return [
+        fitted(np.rot90(photos[i % 3][60:-40, 120:], i // 3), width, height) for i in range(count)
+    ]
+
+
+def _fast(threshold: int, nonmax: bool = True) -> Callable:
+    return cv2.FastFeatureDetector_create(threshold, nonmax).detect
+
+
+def _detection(frames: list[np.ndarray]) -> Iterator[Job]:
+    fast, height, width = _fast(20), *frames[0].shape
+    mask = np.full_like(frames[0], 255)
+    mask[: height // 2, : width // 2] = 0
+    yield "detect | FAST", cs.detect, fast, frames
+    yield "detect, no suppression | FAST", partial(cs.detect, nonmax=False), _fast(20, False), frames
+    yield "detect, mask | FAST", partial(cs.detect, mask=mask), lambda f: fast(f, mask), frames
+    crops = [np.pad(frame, 5)[5:-5, 5:-5] for frame in frames]
+    yield "detect, a crop | FAST", cs.detect, fast, crops
+    channels = [np.dstack([frame] * 3)[..., 1] for frame in frames]
+    yield "detect, one channel of colour | FAST", cs.detect, fast, channels
+    yield "detect, transposed | FAST", cs.detect, fast, [frame.T.copy().T for frame in frames]
+    yield (
+        "detect, uint16 | normalize, FAST",
+        cs.detect,
+        lambda frame: fast(cv2.normalize(frame, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)),
+        [frame.astype(np.uint16) * 16 for frame in frames],
+    )
+    if width * height < 10**7:  # OpenCV's list of keypoints would take gigabytes
+        rng = np.random.default_rng(0)
+        noise = [rng.integers(0, 256, frame.shape, np.uint8) for frame in frames]
+        yield "detect, noise at t = 1 | FAST", partial(cs.detect, threshold=1), _fast(1), noise
+    best = partial(cs.detect, max_corners=500)
+    yield (
+        "detect, 500 best | FAST at t = 10, sorted",
+        best,
+        lambda frame, low=_fast(10): sorted(low(frame), key=lambda point: -point.response)[:500],
+        frames,
+    )
+    apart = partial(cv2.goodFeaturesToTrack, maxCorners=500, qualityLevel=0.01, minDistance=10)
+    yield "detect, 500 spread | goodFeaturesToTrack", partial(best, spread=True), apart, frames
+    yield "detect, 500 apart | goodFeaturesToTrack", partial(best, min_distance=10), apart, frames
+
+
+def _others(frames: list[np.ndarray]) -> Iterator[Job]:
+    height, width = frames[0].shape
+    yield (
+        "to_gray | cvtColor",
+        partial(cs.to_gray, order="bgr"),
+        partial(cv2.cvtColor, code=cv2.COLOR_BGR2GRAY),
+        [np.dstack([frame, frame[::-1], frame[:, ::-1]]) for frame in frames],
+    )
+    orb = cv2.ORB_create(500)
+    yield "orb | ORB", cs.orb, partial(orb.detectAndCompute, mask=None), frames
+    marked = [(frame, cs.detect(frame, max_corners=500, min_distance=8)) for frame in frames]
+    keyed = [(frame, corners.points, corners.to_keypoints()) for frame, corners in marked]
+    yield (
+        "brief | ORB.compute",
+        lambda case: cs.brief(*case[:2]),
+        lambda case: orb.compute(case[0], case[2]),
+        keyed,
+    )
+    stop = (cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_COUNT, 30, 0.01)
+    yield (
+        "refine | cornerSubPix",
+        lambda case: cs.refine(*case[:2]),
+        lambda case: cv2.cornerSubPix(case[0], case[1].copy(), (5, 5), (-1, -1), stop),
+        keyed,
+    )
+    turn = np.array([[0.95, 0.1, 0], [-0.1, 0.95, height / 8], [0.1 / width, 0, 1]])
+    yield (
+        "warp | warpPerspective",
+        lambda frame: warp(frame, turn, (width, height)),
+        lambda frame: cv2.warpPerspective(frame, turn, (width, height)),
+        frames,
+    )
+
+
+def _threads() -> None:
+    rivals = {str(threads): partial(cs.detect, threads=threads) for threads in (1, 2)}
+    rows = []
+    for width, height in SIZES[-2:]:
+        seconds = race(rivals, _frames(width, height))
+        micros = (f"{each * 1e6:,.0f}" for each in seconds.values())
+        rows.append([f"{width}x{height}", *micros, f"{seconds['1'] / seconds['2']:.2f}"])
+    columns = ["Size", "One, µs", "Two, µs", "Gain"]
+    report("detect on two threads (target: 1.7 on a large image)", columns, rows)
+
+
+def run(data: Path | None) -> None:
+    gains: dict[str, list[str]] = {}
+    for width, height in SIZES:
+        frames = _frames(width, height)
+        for group in (_detection, _others):
+            for name, ours, theirs, inputs in group(frames):
+                rounds = 1 if width * height > 10**7 else 5
+                seconds = race({"ours": ours, "theirs": theirs}, inputs, rounds)
+                gains.setdefault(name, []).append(f"{seconds['theirs'] / seconds['ours']:.1f}")
+    columns = ["Ours", "OpenCV", *(f"{width}x{height}" for width, height in SIZES)]
+    rows = [[*name.split(" | "), *each] for name, each in gains.items()]
+    report("Speed-up on OpenCV (target: 2 or more)", columns, rows)
+    _threads()
