@@ -14,7 +14,6 @@ import numpy as np
 import cornersmith as cs
 from benchmarks.footage import bundled_photo, fitted
 from benchmarks.timing import race, report
-from cornersmith.runtime.geometry.warping import warp
 
 SIZES = ((64, 64), (320, 240), (640, 480), (1920, 1080), (8660, 5774))
 Job = tuple[str, Callable, Callable, list]
@@ -37,7 +36,12 @@ def _detection(frames: list[np.ndarray]) -> Iterator[Job]:
     mask = np.full_like(frames[0], 255)
     mask[: height // 2, : width // 2] = 0
     yield "detect | FAST", cs.detect, fast, frames
-    yield "detect, no suppression | FAST", partial(cs.detect, nonmax=False), _fast(20, False), frames
+    yield (
+        "detect, no suppression | FAST",
+        partial(cs.detect, nonmax=False),
+        _fast(20, False),
+        frames,
+    )
     yield "detect, mask | FAST", partial(cs.detect, mask=mask), lambda f: fast(f, mask), frames
     crops = [np.pad(frame, 5)[5:-5, 5:-5] for frame in frames]
     yield "detect, a crop | FAST", cs.detect, fast, crops
@@ -67,7 +71,6 @@ def _detection(frames: list[np.ndarray]) -> Iterator[Job]:
 
 
 def _others(frames: list[np.ndarray]) -> Iterator[Job]:
-    height, width = frames[0].shape
     yield (
         "to_gray | cvtColor",
         partial(cs.to_gray, order="bgr"),
@@ -90,13 +93,6 @@ def _others(frames: list[np.ndarray]) -> Iterator[Job]:
         lambda case: cs.refine(*case[:2]),
         lambda case: cv2.cornerSubPix(case[0], case[1].copy(), (5, 5), (-1, -1), stop),
         keyed,
-    )
-    turn = np.array([[0.95, 0.1, 0], [-0.1, 0.95, height / 8], [0.1 / width, 0, 1]])
-    yield (
-        "warp | warpPerspective",
-        lambda frame: warp(frame, turn, (width, height)),
-        lambda frame: cv2.warpPerspective(frame, turn, (width, height)),
-        frames,
     )
 
 

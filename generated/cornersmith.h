@@ -24,6 +24,7 @@ extern "C" {
 #include "spacing.h"
 #include "subpixel.h"
 #include "terms.h"
+#include "transpose.h"
 
 #ifdef __cplusplus
 }

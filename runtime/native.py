@@ -50,6 +50,18 @@ def workspace(size: int) -> Any:
     return fresh
 
 
+def _packed(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy with adjacent pixels. NumPy is slow at this for transposed and turned views."""
+    if pixels.itemsize != 1 or abs(pixels.strides[0]) != 1 or min(pixels.shape) < 8:
+        return pixels.copy()
+    height, width = pixels.shape
+    down, across = pixels.strides
+    packed = np.empty((height, width), pixels.dtype)
+    column, rows = ffi.from_buffer(pixels[::down, 0]), ffi.from_buffer(packed[::down][0])
+    lib.cs_transpose(column, across, height, width, rows, down * width)
+    return packed
+
+
 def c_image(pixels: NDArray[Any]) -> tuple[Any, NDArray[Any]]:
     """Return a `cs_image *` for a 2-D uint8 or uint16 array, and the array that it points into.
 
@@ -64,5 +76,5 @@ def c_image(pixels: NDArray[Any]) -> tuple[Any, NDArray[Any]]:
     elif pixels.strides[1] == size and flags.aligned:
         address, stride = ffi.from_buffer(_BYTES, pixels[0]), pixels.strides[0] // size
     else:
-        return c_image(pixels.copy())
+        return c_image(_packed(pixels))
     return ffi.new(_IMAGE, (address, stride, width, height, 8 * size)), pixels

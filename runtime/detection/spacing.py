@@ -9,6 +9,8 @@ from cornersmith.runtime.geometry.points import point_array, positive
 from cornersmith.runtime.native import workspace
 
 DEFAULT_DISTANCE = 10.0
+# Points dropped at random jam at 0.7 to a square of their distance. Near that, all are needed.
+_CROWDED = 0.5
 _SPACING = ffi.typeof("cs_spacing *")
 _DOUBLES = ffi.typeof("double[]")
 _POINTS = ffi.typeof("cs_point[]")
@@ -27,7 +29,11 @@ class Spacing:
 
     def likely_needed(self, quota: int) -> int:
         """Guess how many of the best corners it takes to keep `quota` of them."""
-        return int((quota + self.rule.avoid_count) * min(2 + self.rule.distance / 3, 16))
+        rule = self.rule
+        points, area = quota + rule.avoid_count, rule.width * rule.height
+        if quota and rule.distance > (_CROWDED * area / points) ** 0.5:
+            return int(area) + 1
+        return int(points * min(2 + rule.distance / 3, 16))
 
     def thin(self, corners: Corners, bits: int, quota: int, *, spread: bool = False) -> Corners:
         """Return at most `quota` corners of a `bits`-bit image. It overwrites `corners`."""
