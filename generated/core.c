@@ -41,11 +41,15 @@ int cs_backend_usable(cs_backend backend)
     }
 }
 
+cs_backend cs_usable_backend(cs_backend backend)
+{
+    while (!cs_backend_usable(backend)) backend = (cs_backend)(backend + 1);
+    return backend;
+}
+
 cs_backend cs_best_backend(void)
 {
-    int backend = 0;
-    while (!cs_backend_usable((cs_backend)backend)) backend++;
-    return (cs_backend)backend;
+    return cs_usable_backend((cs_backend)0);
 }
 
 const char *cs_backend_name(cs_backend backend)

@@ -18,8 +18,12 @@ typedef enum {
     CS_BACKEND_COUNT
 } cs_backend;
 
-/* Whether this build and this processor can run the back end. Pass no other to any function. */
+/* Whether this build and this processor can run the back end. */
 int cs_backend_usable(cs_backend backend);
+
+/* The first usable back end from `backend` on. cs_detect and cs_locate take that one, so 0 in
+ * their options means the best. Other functions must be given a usable one. */
+cs_backend cs_usable_backend(cs_backend backend);
 cs_backend cs_best_backend(void);
 const char *cs_backend_name(cs_backend backend);
 

@@ -27,7 +27,7 @@ typedef enum {
     CS_KEEP_ALL    /* no suppression */
 } cs_suppression;
 
-/* Zero is a sound value for every field after `threshold`. */
+/* Zero is a sound value for every field. */
 typedef struct {
     cs_backend backend;
     int32_t threshold; /* 0 or more, in the image's units */

@@ -67,7 +67,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 {
     const int wide = image->bits == 16;
     const int32_t border = detector->border, inner_width = image->width - 2 * border;
-    int backend = options->backend;
+    int backend = cs_usable_backend(options->backend);
 
     scan->image = *image;
     scan->options = *options;
