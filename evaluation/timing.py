@@ -3,6 +3,7 @@
 import statistics
 import sys
 import time
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -88,11 +89,14 @@ def _opencv_on_one_thread() -> Iterator[None]:
 
 def _tuned(rival: Contender, frame: Pixels, count: int) -> Callable[[], Any]:
     """Return the call to time. A threshold is chosen beforehand, as a video loop would know it."""
-    if rival.at_threshold:
-        _, scores = ranked_points(rival.run(frame, count), frame, rival.name)
-        threshold = 1 if scores is None else int(scores[:count][-1])
-        return partial(rival.at_threshold, frame, threshold)
-    return partial(rival.run, frame, count)
+    if not rival.at_threshold:
+        return partial(rival.run, frame, count)
+    detect = partial(rival.at_threshold, frame)
+    _, scores = ranked_points(rival.run(frame, count), frame, rival.name)
+    weakest = 1 if scores is None else int(scores[:count][-1])
+    # A tree that is not monotone finds more corners at a threshold than have that score.
+    higher = range(weakest + 1, min(2 * weakest, 255 if weakest < 255 else 65535))
+    return partial(detect, weakest + bisect(higher, -count, key=lambda t: -len(detect(t))))
 
 
 def _run(call: Callable[[], Any], _: int) -> Any:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import cornersmith as cs
+from cornersmith import evaluation as ev
 from cornersmith.codegen.trees.ring import RING
 from cornersmith.codegen.trees.walking import walk
 from cornersmith.evaluation.baselines import harris
@@ -53,6 +54,7 @@ def test_a_tree_taught_by_harris_hits_its_pixels_more_often_than_fast():
 
     taught, fast = detector.detect(image, max_corners=300), cs.detect(image, max_corners=300)
     assert agreement(taught, 2) > 0.5
+    assert 300 <= ev.speed(detector, [image], corners=300, rounds=1).corners[0] < 330
     assert agreement(taught, 0.5) > 1.2 * agreement(fast, 0.5)
 
 
