@@ -9,8 +9,8 @@
 #include "locate_job.h"
 
 #define SMALLEST_OCTAVE 12
-#define FEW_PIXELS 130000
-#define MOST_CELLS 3000
+#define MANY_PIXELS 200000
+#define MOST_CELLS 6000
 #define TURN_WINDOW ((int)cs_tune[35])
 
 typedef struct {
@@ -29,13 +29,12 @@ typedef struct {
     int32_t found_count, capacity;
 } job;
 
-static cs_patch_options patch_rules(const cs_octaves *frame, int32_t octave)
+static int32_t cell_for(int32_t width, int32_t height)
 {
-    const cs_image *image = frame->octaves + octave;
-    const int sparse = octave == 0 && image->width * image->height > FEW_PIXELS;
-    cs_patch_options rules = {CS_TREE, (int32_t)cs_tune[sparse ? 36 : 37], (int32_t)cs_tune[sparse ? 38 : image->width * image->height > FEW_PIXELS / 4 ? 39 : 40]};
-    while (cs_patch_capacity(image->width, image->height, rules.cell) > MOST_CELLS) rules.cell++;
-    return rules;
+    const int32_t pixels = width * height;
+    int32_t cell = (int32_t)cs_tune[pixels > MANY_PIXELS ? 38 : pixels > MANY_PIXELS / 4 ? 39 : 40];
+    while (cs_patch_capacity(width, height, cell) > MOST_CELLS) cell++;
+    return cell;
 }
 
 /* Also gives the octaves their sizes, and their pixels unless they are the frame's own. */
@@ -47,8 +46,8 @@ static size_t lay_out(job *j, void *workspace, int32_t width, int32_t height, in
     do {
         const size_t bytes = (size_t)width * (size_t)height;
         const cs_image image = {octave || bits > 8 ? cs_arena_take(&arena, bytes) : NULL, width, width, height, 8};
-        j->frame.octaves[octave] = image;
-        const int32_t cell = patch_rules(&j->frame, octave++).cell;
+        j->frame.octaves[octave++] = image;
+        const int32_t cell = cell_for(width, height);
         const size_t patches = cs_patch_capacity(width, height, cell), needed = cs_patch_workspace(width, height, cell);
         patch_bytes = CS_MAX(patch_bytes, needed);
         most_patches = CS_MAX(most_patches, patches);
@@ -63,7 +62,7 @@ static size_t lay_out(job *j, void *workspace, int32_t width, int32_t height, in
     j->matches = cs_arena_take(&arena, matches * sizeof *j->matches);
     j->unsorted = cs_arena_take(&arena, matches * sizeof *j->unsorted);
     j->starts = cs_arena_take(&arena, ((size_t)j->locator->target_count + 2) * sizeof *j->starts);
-    j->next = cs_arena_take(&arena, sizeof *j->next);
+    j->next = cs_arena_take(&arena, 2 * sizeof *j->next);
     const size_t column = (matches + CS_BALLOT_SLACK) * sizeof(float);
     j->ballot.x = cs_arena_take(&arena, column);
     j->ballot.y = cs_arena_take(&arena, column);
@@ -95,11 +94,12 @@ static void find_matches(job *j)
 {
     static cs_look_up_kernel *const look_up[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_look_up);
     const cs_backend backend = j->options->backend;
-    for (int32_t octave = j->options->no_pyramid ? 0 : j->frame.count - 1; octave >= 0; octave--) {
-        cs_patch_options rules = patch_rules(&j->frame, octave);
-        rules.backend = backend;
-        if (rules.threshold > 200) continue;
-        const size_t count = cs_find_patches(j->frame.octaves + octave, &rules, j->patch_workspace, j->patches, MOST_CELLS);
+    const cs_image *octaves = j->frame.octaves;
+    const int whole = j->options->small_targets || j->options->no_pyramid || octaves->width * octaves->height <= MANY_PIXELS;
+    for (int32_t octave = !whole; octave < (j->options->no_pyramid ? 1 : j->frame.count); octave++) {
+        const cs_image *image = octaves + octave;
+        const cs_patch_options rules = {backend, (int32_t)cs_tune[37], cell_for(image->width, image->height)};
+        const size_t count = cs_find_patches(image, &rules, j->patch_workspace, j->patches);
         j->effort.corners += (int64_t)count;
         j->match_count += (int32_t)look_up[backend](j->locator, j->patches, count, octave, j->matches + j->match_count,
                                                     &j->effort.comparisons);
@@ -206,9 +206,9 @@ static void withdraw_matches(job *j, const cs_estimate *estimate)
 static int settle(job *j, const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate)
 {
     j->effort.hypotheses++;
-    if (!cs_verify(quarry, anchor, estimate, j->next)) return 0;
-    withdraw_matches(j, estimate);
-    return enter(j);
+    const cs_verdict verdict = cs_verify(quarry, anchor, estimate, j->next);
+    if (verdict != CS_ABSENT) withdraw_matches(j, estimate);
+    return verdict == CS_PRESENT && enter(j);
 }
 
 /* Lists a seed and the heaviest matches that support it, and withdraws them as seeds. */

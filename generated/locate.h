@@ -42,9 +42,15 @@ typedef struct {
     float step; /* between pixels */
 } cs_layer;
 
+/* A shift or a turn under which a target looks much the same: two rows of an affine map. */
+typedef struct {
+    float map[6];
+} cs_echo;
+
 typedef struct {
     int32_t width, height;
     uint32_t first_layer, layer_count; /* coarsest first */
+    uint32_t first_echo, echo_count;
 } cs_target;
 
 /* All that is known of some targets. It is only read, so it may be constant data. */
@@ -52,6 +58,7 @@ typedef struct {
     const cs_target *targets;
     const cs_layer *layers;
     const cs_block *blocks;
+    const cs_echo *echoes;
     const cs_feature *features;
     /* A patch is compared with the features entries[buckets[b]] to entries[buckets[b + 1] - 1],
      * where b is the low `index_bits` of its code. */
@@ -71,6 +78,7 @@ typedef struct {
     int32_t max_copies; /* of each target */
     const cs_guess *guesses;
     int32_t guess_count;
+    int32_t small_targets; /* search a large frame at full resolution too, which takes twice as long */
     int32_t no_pyramid, no_voting; /* to measure what these contribute */
     int32_t keep_rivals;           /* report every target that fits the same pixels, not just the best */
 } cs_locate_options;

@@ -105,37 +105,79 @@ static const int8_t planes[3][64] = {
 };
 #define RAMP_SQUARES 1344
 
-/* Where a block's samples lie in an octave of the frame, in 65536ths of a pixel. */
+/* Blocks are placed this many at a time, by loops that are vectorised. */
+#define BATCH 16
+
+/* Where a block's samples lie in an octave of the frame. */
 typedef struct {
     const cs_block *block;
     const cs_image *octave;
-    int32_t x, y;     /* of the centre, in 256ths */
-    int32_t steps[4]; /* for half a pixel of the block */
+    int32_t x, y;     /* of the centre, in 256ths of a pixel */
+    int32_t steps[4]; /* for half a pixel of the block, in 65536ths */
 } placement;
 
-/* Returns 0 unless all of the block is in view. */
-static inline int place(const cs_octaves *frame, const double h[9], const cs_block *block, double step, placement *at)
-{
-    cs_vec2 seen;
-    double map[4];
-    const double depth = cs_local_map(h, block->x, block->y, &seen, map);
-    double area = (map[0] * map[3] - map[1] * map[2]) * step * step, scale = 1;
-    int32_t octave = 0;
-    if (!(depth > 0 && area > 0)) return 0;
-    for (; area > cs_tune[7] && octave + 1 < frame->count; octave++) area *= 0.25, scale *= 0.5;
+typedef struct {
+    float x[BATCH], y[BATCH], map[4][BATCH];
+    int32_t octave[BATCH], in_view[BATCH], within_reach[BATCH];
+} placements;
 
-    const cs_image *image = at->octave = frame->octaves + octave;
-    const double x = (seen.x + 0.5) * scale - 0.5, y = (seen.y + 0.5) * scale - 0.5;
-    for (int i = 0; i < 4; i++) map[i] *= step * scale;
-    const double wide = 3.5 * (fabs(map[0]) + fabs(map[1])) + 0.01, tall = 3.5 * (fabs(map[2]) + fabs(map[3])) + 0.01;
-    if (!((x >= wide) & (y >= tall) & (x + wide <= image->width - 1) & (y + tall <= image->height - 1) &
-          (wide + tall < 100)))
-        return 0;
-    at->block = block;
-    at->x = (int32_t)(x * 256 + 0.5);
-    at->y = (int32_t)(y * 256 + 0.5);
-    for (int i = 0; i < 4; i++) at->steps[i] = (int32_t)(map[i] * 32768);
-    return 1;
+/* Each block goes to the octave whose pixels are nearest in size to its own. */
+static inline void place(const cs_octaves *frame, const float h[9], const cs_quartic *variance, float step,
+                         const float *us, const float *vs, placements *restrict out)
+{
+    const int32_t width = frame->octaves[0].width, height = frame->octaves[0].height, last = frame->count - 1;
+    const float t7 = 2 / cs_tune[7], reach = cs_tune[15] * step * step;
+    CS_KEEP_LOOP
+    for (int i = 0; i < BATCH; i++) {
+        const float u = us[i], v = vs[i], depth = h[6] * u + h[7] * v + h[8], nearness = 1 / depth;
+        const float seen_x = (h[0] * u + h[1] * v + h[2]) * nearness, seen_y = (h[3] * u + h[4] * v + h[5]) * nearness;
+        const float a = (h[0] - h[6] * seen_x) * nearness * step, b = (h[1] - h[7] * seen_x) * nearness * step;
+        const float c = (h[3] - h[6] * seen_y) * nearness * step, d = (h[4] - h[7] * seen_y) * nearness * step;
+        union { float real; int32_t bits; } area = {(a * d - b * c) * t7}, scale;
+        const int32_t nearest = (area.bits >> 24) - 63, octave = CS_MAX(0, CS_MIN(nearest, last));
+        scale.bits = (127 - octave) << 23;
+        const float x = (seen_x + 0.5f) * scale.real - 0.5f, y = (seen_y + 0.5f) * scale.real - 0.5f;
+        const float wide = 3.5f * (fabsf(a) + fabsf(b)) * scale.real + 0.02f;
+        const float tall = 3.5f * (fabsf(c) + fabsf(d)) * scale.real + 0.02f;
+        out->x[i] = x, out->y[i] = y, out->octave[i] = octave;
+        out->map[0][i] = a * scale.real, out->map[1][i] = b * scale.real;
+        out->map[2][i] = c * scale.real, out->map[3][i] = d * scale.real;
+        out->in_view[i] = (depth > 0) & (area.real > 0) & (wide + tall < 100) & (x >= wide) & (y >= tall) &
+                          (x + wide <= (float)((width >> octave) - 1)) & (y + tall <= (float)((height >> octave) - 1));
+        out->within_reach[i] = cs_quartic_at(variance, u, v) < reach;
+    }
+}
+
+/* Returns how many of a layer's first blocks to compare. */
+static inline int32_t choose(const cs_octaves *frame, const cs_block *blocks, const cs_layer *layer, int32_t budget,
+                             const cs_estimate *estimate, placement *places, cs_comparison *result)
+{
+    const cs_quartic variance = cs_variance(estimate);
+    float h[9];
+    int32_t count = 0, deferred = 0, unseen = 0;
+    for (int i = 0; i < 9; i++) h[i] = (float)estimate->h[i];
+    for (uint32_t first = 0; first < layer->block_count && count < budget; first += BATCH) {
+        const cs_block *batch = blocks + layer->first_block + first;
+        const uint32_t size = CS_MIN(BATCH, layer->block_count - first);
+        float us[BATCH] = {0}, vs[BATCH] = {0};
+        placements all;
+        for (uint32_t i = 0; i < size; i++) us[i] = batch[i].x, vs[i] = batch[i].y;
+        place(frame, h, &variance, layer->step, us, vs, &all);
+        for (uint32_t i = 0; i < size && count < budget; i++) {
+            unseen += !all.in_view[i];
+            deferred += all.in_view[i] & !all.within_reach[i];
+            if (!(all.in_view[i] & all.within_reach[i])) continue;
+            placement *at = places + count++;
+            at->block = batch + i;
+            at->octave = frame->octaves + all.octave[i];
+            at->x = (int32_t)(all.x[i] * 256 + 0.5f);
+            at->y = (int32_t)(all.y[i] * 256 + 0.5f);
+            for (int k = 0; k < 4; k++) at->steps[k] = (int32_t)(all.map[k][i] * 32768);
+            for (int k = 0; k < 3; k++) __builtin_prefetch(batch[i].filters[k]);
+        }
+    }
+    result->deferred = deferred, result->unseen = unseen;
+    return count;
 }
 
 /* Writes the responses to the block's filters, the sum of squares, and the responses to planes. */
@@ -146,9 +188,8 @@ static inline void filter(const placement *at, int32_t totals[8])
     uint8_t samples[64];
     vi32 sums[8];
     for (int i = 0; i < 64; i++) {
-        const int32_t across = 2 * (i & 7) - 7, down = 2 * (i >> 3) - 7;
-        x[i] = at->x + ((across * at->steps[0] + down * at->steps[1] + 128) >> 8);
-        y[i] = at->y + ((across * at->steps[2] + down * at->steps[3] + 128) >> 8);
+        x[i] = at->x + ((planes[1][i] * at->steps[0] + planes[2][i] * at->steps[1] + 128) >> 8);
+        y[i] = at->y + ((planes[1][i] * at->steps[2] + planes[2][i] * at->steps[3] + 128) >> 8);
     }
     interpolate(at->octave, x, y, values);
     for (int i = 0; i < 64; i++) samples[i] = (uint8_t)((uint16_t)(values[i] + 128) >> 8);
@@ -165,65 +206,114 @@ static inline void filter(const placement *at, int32_t totals[8])
     i32_store_totals(totals + 4, sums + 4);
 }
 
+/* What a block showed: along each of its axes, a shift in its own pixels and the weight of that. */
+typedef struct {
+    float likeness, explained, energy, shifts[2], weights[2];
+} reading;
+
 /* A block that is seen shifted by d pixels along an axis correlates with that axis's filter by
  * -d * slope * likeness, where likeness is its correlation with the reference. */
-static inline void weigh(const cs_block *block, const int32_t totals[8], float step, cs_equations *equations,
-                         cs_comparison *result)
+static inline reading read_block(const cs_block *block, const int32_t totals[8])
 {
-    const float ramps = ((float)totals[5] * (float)totals[5] + (float)totals[6] * (float)totals[6]) / RAMP_SQUARES;
-    const float energy = (float)(64 * totals[3] - totals[4] * totals[4]) / 64 - ramps + 4;
-    const float scale = 1 / (CS_FILTER_NORM * sqrtf(energy));
-    const float likeness = (float)totals[0] * scale, change[2] = {(float)totals[1] * scale, (float)totals[2] * scale};
-    const float agreement = (likeness - cs_tune[8]) / (cs_tune[9] - cs_tune[8]);
-    result->trust += block->trust;
-    result->agreement += block->trust * CS_MAX(0, CS_MIN(agreement, 1));
-    if (likeness < cs_tune[10]) return;
-
-    const float explained = CS_MIN(1, likeness * likeness + change[0] * change[0] + change[1] * change[1]);
-    const float certainty = cs_tune[11] * likeness * likeness * explained * explained / (1 - explained + cs_tune[12]);
-    result->evidence += block->trust * explained * explained;
-    cs_vec2 shifted = {block->x, block->y};
+    reading r;
+    const float ramps = ((float)totals[5] * (float)totals[5] + (float)totals[6] * (float)totals[6]) * (1.0f / RAMP_SQUARES);
+    r.energy = (float)(64 * totals[3] - totals[4] * totals[4]) / 64 - ramps + 4;
+    const float scale = 1 / (CS_FILTER_NORM * sqrtf(r.energy));
+    const float change[2] = {(float)totals[1] * scale, (float)totals[2] * scale};
+    r.likeness = (float)totals[0] * scale;
+    r.explained = r.likeness * r.likeness + change[0] * change[0] + change[1] * change[1];
+    r.explained = CS_MIN(r.explained, 1);
+    const float certainty = cs_tune[11] * r.likeness * r.likeness * r.explained * r.explained;
     for (int k = 0; k < 2; k++) {
-        const float du = k ? -block->axis[1] : block->axis[0], dv = block->axis[1 - k];
-        const float slope = block->slopes[k], shift = -change[k] / (CS_MAX(likeness, cs_tune[13]) * slope);
-        double row[8];
-        cs_motion(block->x, block->y, du, dv, row);
-        cs_constrain(equations, row, shift * step, certainty * slope * slope / (step * step * (1 + cs_tune[14] * shift * shift)));
-        if (fabsf(shift) < 1) shifted.x += du * shift * step, shifted.y += dv * shift * step;
+        const float slope = block->slopes[k];
+        r.shifts[k] = -change[k] / (CS_MAX(r.likeness, cs_tune[13]) * slope);
+        r.weights[k] = certainty * slope * slope / ((1 - r.explained + cs_tune[12]) * (1 + cs_tune[14] * r.shifts[k] * r.shifts[k]));
     }
-    if (agreement > 0.5f) {
-        result->source[result->agreeing] = (cs_vec2){block->x, block->y};
-        result->shifted[result->agreeing++] = shifted;
-    }
+    return r;
 }
 
 void cs_compare_blocks_avx2(const cs_octaves *frame, const cs_block *blocks, const cs_layer *layer,
-    int32_t budget, const cs_estimate *estimate, cs_equations *equations, cs_comparison *result)
+    int32_t budget, const cs_estimate *estimate, cs_shift *shifts, cs_comparison *result)
 {
-    const double reach = cs_tune[15] * layer->step * layer->step;
     placement places[CS_MAX_INLIERS];
-    int32_t totals[CS_MAX_INLIERS][8], count = 0;
-    result->deferred = result->agreeing = 0;
-    result->trust = result->agreement = result->evidence = 0;
-    for (uint32_t i = 0; i < layer->block_count && count < budget; i++) {
-        const cs_block *block = blocks + layer->first_block + i;
-        if (!place(frame, estimate->h, block, layer->step, places + count)) continue;
-        if (cs_variance_at(estimate, block->x, block->y) < reach) count++;
-        else result->deferred++;
-    }
-    result->tested = count;
+    int32_t totals[CS_MAX_INLIERS][8], agreeing = 0, measured = 0;
+    reading readings[CS_MAX_INLIERS];
+    float trust = 0, agreement = 0, denial = 0, evidence = 0;
+    const float step = layer->step, fineness = 1 / (step * step);
+    const int32_t count = result->tested = choose(frame, blocks, layer, budget, estimate, places, result);
     for (int32_t i = 0; i < count; i++) filter(places + i, totals[i]);
-    for (int32_t i = 0; i < count; i++) weigh(places[i].block, totals[i], layer->step, equations, result);
+    for (int32_t i = 0; i < count; i++) readings[i] = read_block(places[i].block, totals[i]);
+    cs_tune[62] += count; cs_tune[61]++;
+    for (int32_t i = 0; i < count; i++) {
+        const cs_block *block = places[i].block;
+        const reading *r = readings + i;
+        const float agrees = (r->likeness - cs_tune[8]) / (cs_tune[9] - cs_tune[8]), capped = CS_MIN(agrees, 1);
+        const int usable = r->likeness > cs_tune[10];
+        float u = block->x, v = block->y;
+        trust += block->trust;
+        agreement += block->trust * (capped + fabsf(capped)) / 2;
+        denial += block->trust * (float)(r->likeness < cs_tune[54]);
+        evidence += block->trust * r->explained * r->explained * (float)usable;
+        for (int k = 0; k < 2; k++) {
+            const float du = k ? -block->axis[1] : block->axis[0], dv = block->axis[1 - k];
+            const float shift = r->shifts[k] * step, believed = shift * (float)(fabsf(r->shifts[k]) < 1);
+            shifts[measured + k] = (cs_shift){block->x, block->y, du, dv, shift, r->weights[k] * fineness};
+            u += du * believed, v += dv * believed;
+        }
+        measured += 2 * usable;
+        result->points[agreeing] = (cs_block_fit){block->x, block->y, u, v};
+        agreeing += agrees > 0.5f;
+    }
+    result->measured = measured, result->agreeing = agreeing;
+    result->trust = trust, result->agreement = agreement, result->denial = denial, result->evidence = evidence;
 }
 
-int cs_update_estimate_avx2(const cs_equations *equations, cs_estimate *estimate, double change[8])
+/* Sums the normal equations of the shifts. The last row is their right-hand side. */
+static inline void sum_equations(const cs_shift *shifts, int32_t count, float sums[restrict 9][8])
 {
-    /* Gauss-Jordan inversion in place. A positive definite matrix needs no pivoting. */
+    float rows[2 * CS_MAX_INLIERS][8];
+    for (int32_t n = 0; n < count; n++) {
+        const float u = shifts[n].u, v = shifts[n].v, du = shifts[n].du, dv = shifts[n].dv, inward = -(du * u + dv * v);
+        float *row = rows[n];
+        row[0] = du * u, row[1] = du * v, row[2] = du;
+        row[3] = dv * u, row[4] = dv * v, row[5] = dv;
+        row[6] = inward * u, row[7] = inward * v;
+    }
+    memset(sums, 0, 9 * sizeof *sums);
+    for (int32_t n = 0; n < count; n++) {
+        const float *row = rows[n];
+        CS_KEEP_LOOP
+        for (int j = 0; j < 8; j++) {
+            const float weighted = shifts[n].weight * row[j];
+            sums[0][j] += row[0] * weighted;
+            sums[1][j] += row[1] * weighted;
+            sums[2][j] += row[2] * weighted;
+            sums[3][j] += row[3] * weighted;
+            sums[4][j] += row[4] * weighted;
+            sums[5][j] += row[5] * weighted;
+            sums[6][j] += row[6] * weighted;
+            sums[7][j] += row[7] * weighted;
+            sums[8][j] += shifts[n].shift * weighted;
+        }
+    }
+}
+
+int cs_update_estimate_avx2(const cs_shift *shifts, int32_t count, cs_estimate *estimate, double change[8])
+{
+    /* Without measurements, a step may move the target freely, and stretch and tilt it somewhat. */
+    static const double stiffness[8] = {25, 25, 1, 25, 25, 1, 70, 70};
     static const double unit[8][8] = {
 {[0] = 1}, {[1] = 1}, {[2] = 1}, {[3] = 1}, {[4] = 1}, {[5] = 1}, {[6] = 1}, {[7] = 1},
     };
     double (*c)[8] = estimate->covariance;
-    memcpy(c, equations->information, sizeof equations->information);
+    float sums[9][8];
+    sum_equations(shifts, count, sums);
+    for (int i = 0; i < 8; i++) {
+        CS_KEEP_LOOP
+        for (int j = 0; j < 8; j++) c[i][j] = sums[i][j] + unit[i][j] * (stiffness[j] + 2e-6 * sums[i][j]);
+    }
+
+    /* Gauss-Jordan inversion in place. A positive definite matrix needs no pivoting. */
     for (int k = 0; k < 8; k++) {
         double row[8];
         if (!(c[k][k] > 1e-9)) return 0;
@@ -241,7 +331,7 @@ int cs_update_estimate_avx2(const cs_equations *equations, cs_estimate *estimate
     for (int j = 0; j < 8; j++) change[j] = 0;
     for (int i = 0; i < 8; i++) {
         CS_KEEP_LOOP
-        for (int j = 0; j < 8; j++) change[j] += c[j][i] * equations->pull[i];
+        for (int j = 0; j < 8; j++) change[j] += c[j][i] * sums[8][i];
     }
     const double *p = change, step[9] = {1 + p[0], p[1], p[2], p[3], 1 + p[4], p[5], p[6], p[7], 1};
     cs_homography_multiply(estimate->h, step, estimate->h);

@@ -15,7 +15,7 @@
 #include "locate.h"
 
 #define CS_MAX_OCTAVES 13
-#define CS_MATCHES_PER_PATCH 3
+#define CS_MATCHES_PER_PATCH 2
 
 typedef struct {
     cs_image octaves[CS_MAX_OCTAVES];
@@ -44,20 +44,30 @@ typedef struct {
 typedef struct {
     double h[9];
     double covariance[8][8]; /* of p */
+    double doubt;            /* alignment starts with pixels about this far apart */
 } cs_estimate;
 
-/* Normal equations for p. */
+/* A measurement: the point (u, v) is seen `shift` away along the unit vector (du, dv). */
 typedef struct {
-    double information[8][8], pull[8];
-} cs_equations;
+    float u, v, du, dv, shift, weight;
+} cs_shift;
+
+/* A block's centre, and where on the target the frame would have it. */
+typedef struct {
+    float u, v, seen_u, seen_v;
+} cs_block_fit;
 
 /* What comparing one layer's blocks with the frame showed. */
 typedef struct {
     int32_t tested, deferred; /* blocks in view; a deferred one's place was too uncertain */
+    int32_t unseen;           /* blocks passed over as out of view */
+    int32_t measured;         /* shifts */
     int32_t agreeing;
-    float trust, agreement; /* of the tested blocks: their total, and the part that agrees */
-    float evidence;
-    cs_vec2 source[CS_MAX_INLIERS], shifted[CS_MAX_INLIERS]; /* agreeing blocks, and where they fit */
+    float trust;     /* the total of the tested blocks */
+    float agreement; /* the part of that which agrees with the frame */
+    float denial;    /* the part that is nothing like it */
+    float evidence;  /* the part that would agree, if the blocks were shifted a little */
+    cs_block_fit points[CS_MAX_INLIERS]; /* of the agreeing blocks */
 } cs_comparison;
 
 /* Appends the best matches of each patch of an octave, and returns how many. */
@@ -68,53 +78,33 @@ typedef void cs_vote_kernel(const cs_ballot *ballot, int32_t one, int32_t first,
 /* Lists those that would, and returns how many. */
 typedef int32_t cs_support_list_kernel(const cs_ballot *ballot, int32_t one, int32_t first, int32_t end,
                                        int32_t *listed);
-/* Compares up to `budget` blocks with the frame, and adds their shifts to the equations. */
+/* Compares up to `budget` blocks with the frame, and writes two shifts for each that fits. */
 typedef void cs_compare_kernel(const cs_octaves *frame, const cs_block *blocks, const cs_layer *layer,
-                               int32_t budget, const cs_estimate *estimate, cs_equations *equations,
+                               int32_t budget, const cs_estimate *estimate, cs_shift *shifts,
                                cs_comparison *result);
-/* Moves the estimate to the solution. Returns 0 if there is none. */
-typedef int cs_update_kernel(const cs_equations *equations, cs_estimate *estimate, double change[8]);
+/* Takes a Gauss-Newton step for up to 2 * CS_MAX_INLIERS shifts. Returns 0 if it cannot. */
+typedef int cs_update_kernel(const cs_shift *shifts, int32_t count, cs_estimate *estimate, double change[8]);
 cs_look_up_kernel CS_VARIANTS(cs_look_up);
 cs_vote_kernel CS_VARIANTS(cs_vote);
 cs_support_list_kernel CS_VARIANTS(cs_list_support);
 cs_compare_kernel CS_VARIANTS(cs_compare_blocks);
 cs_update_kernel CS_VARIANTS(cs_update_estimate);
 
-/* How p moves the point (u, v) along the direction (du, dv). */
-static inline void cs_motion(double u, double v, double du, double dv, double row[8])
+/* A polynomial: terms[i][j] goes with u^i v^j, for i + j <= 4. */
+typedef struct {
+    float terms[5][5];
+} cs_quartic;
+
+static inline float cs_quartic_at(const cs_quartic *q, float u, float v)
 {
-    const double outward = du * u + dv * v;
-    row[0] = du * u, row[1] = du * v, row[2] = du;
-    row[3] = dv * u, row[4] = dv * v, row[5] = dv;
-    row[6] = -outward * u, row[7] = -outward * v;
+    const float (*t)[5] = q->terms;
+    return t[0][0] + v * (t[0][1] + v * (t[0][2] + v * (t[0][3] + v * t[0][4]))) +
+           u * (t[1][0] + v * (t[1][1] + v * (t[1][2] + v * t[1][3])) +
+                u * (t[2][0] + v * (t[2][1] + v * t[2][2]) + u * (t[3][0] + v * t[3][1] + u * t[4][0])));
 }
 
-/* Adds the measurement that row . p = shift. */
-static inline void cs_constrain(cs_equations *restrict equations, const double *restrict row, double shift, double weight)
-{
-    for (int i = 0; i < 8; i++) {
-        const double scaled = weight * row[i];
-        CS_KEEP_LOOP
-        for (int j = 0; j < 8; j++) equations->information[i][j] += scaled * row[j];
-    }
-    CS_KEEP_LOOP
-    for (int j = 0; j < 8; j++) equations->pull[j] += weight * shift * row[j];
-}
-
-/* The variance of the point (u, v), summed over both axes. */
-static inline double cs_variance_at(const cs_estimate *estimate, double u, double v)
-{
-    const double (*c)[8] = estimate->covariance;
-    double along_u[8], along_v[8];
-    CS_KEEP_LOOP
-    for (int j = 0; j < 8; j++) {
-        const double outward = u * c[6][j] + v * c[7][j];
-        along_u[j] = u * (c[0][j] - outward) + v * c[1][j] + c[2][j];
-        along_v[j] = u * c[3][j] + v * (c[4][j] - outward) + c[5][j];
-    }
-    return u * (along_u[0] + along_v[3] - u * along_u[6] - v * along_u[7]) + along_u[2] +
-           v * (along_u[1] + along_v[4] - u * along_v[6] - v * along_v[7]) + along_v[5];
-}
+/* The variance of the place of any point (u, v), summed over both axes. */
+cs_quartic cs_variance(const cs_estimate *estimate);
 
 /* The steps in the frame for a step along u (first column) and v. Returns the point's depth. */
 static inline double cs_local_map(const double h[9], double u, double v, cs_vec2 *seen, double map[4])
@@ -136,7 +126,10 @@ typedef struct {
 } cs_quarry;
 
 /* The most matches that a hypothesis is fitted to. */
-#define CS_MAX_SUPPORT 48
+#define CS_MAX_SUPPORT 32
+
+/* From a target's own coordinates to the pixels of its reference. */
+void cs_to_reference(const cs_target *target, double matrix[9]);
 
 /* Each starts an estimate: from matches, of which the first is the surest, or from a guess.
  * `workspace` is that of cs_find_homography. They return 0 if they cannot. */
@@ -144,8 +137,10 @@ int cs_estimate_from_matches(const cs_quarry *quarry, const cs_pairing *const *m
                              int32_t samples, void *workspace, cs_estimate *estimate);
 int cs_estimate_from_guess(const cs_quarry *quarry, const double homography[9], cs_estimate *estimate);
 
+typedef enum { CS_ABSENT, CS_AMBIGUOUS, CS_PRESENT } cs_verdict;
+
 /* Aligns the target with the frame, from coarse to fine and outwards from the point `anchor`.
- * Returns whether it is there. */
-int cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, cs_found *found);
+ * Unless it is absent, the sighting is written to found[0]; found[1] is scratch. */
+cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, cs_found found[2]);
 
 #endif

@@ -92,6 +92,10 @@ size_t cs_look_up_avx512(const cs_locator *locator, const cs_patch *patches, siz
         int kept = 0;
         if (p + 8 < count) __builtin_prefetch(locator->buckets + (patches[p + 8].code & mask));
         if (p + 4 < count) __builtin_prefetch(entries + locator->buckets[patches[p + 4].code & mask]);
+        if (p + 1 < count) {
+            const uint32_t *next = locator->buckets + (patches[p + 1].code & mask);
+            if (cs_tune[53]) for (uint32_t e = next[0]; e < next[1]; e++) __builtin_prefetch(features + entries[e]);
+        }
         *comparisons += bucket[1] - bucket[0];
         for (uint32_t first = bucket[0]; first < bucket[1]; first += RUN) {
             const uint32_t end = CS_MIN(bucket[1], first + RUN);
@@ -107,7 +111,7 @@ size_t cs_look_up_avx512(const cs_locator *locator, const cs_patch *patches, siz
                 if (kept < CS_MATCHES_PER_PATCH || next.weight > best[kept - 1].weight) kept = admit(best, kept, next);
             }
         }
-        for (int i = 0; i < kept && i < cs_tune[3]; i++) matches[written++] = pair(&patch, octave, best[i]);
+        for (int i = 0; i < kept; i++) matches[written++] = pair(&patch, octave, best[i]);
     }
     return written;
 }

@@ -10,100 +10,6 @@
 static cs_compare_kernel *const compare_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_compare_blocks);
 static cs_update_kernel *const update_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_update_estimate);
 
-/* Without measurements, a step may shift the target freely, and bend it somewhat. */
-static void start_equations(cs_equations *equations, double bend)
-{
-    memset(equations, 0, sizeof *equations);
-    for (int i = 0; i < 8; i++) {
-        const double spread = i == 2 || i == 5 ? 1 : i < 6 ? bend : cs_tune[17] * bend;
-        equations->information[i][i] = 1 / (spread * spread);
-    }
-}
-
-static void add_point(cs_equations *equations, cs_vec2 source, cs_vec2 shift, double weight)
-{
-    double row[8];
-    cs_motion(source.x, source.y, 1, 0, row);
-    cs_constrain(equations, row, shift.x, weight);
-    cs_motion(source.x, source.y, 0, 1, row);
-    cs_constrain(equations, row, shift.y, weight);
-}
-
-/* The area, on the target, of a pixel of the octave in which a match was seen is about this. */
-static double frame_pixel_area(const cs_pairing *match)
-{
-    return (double)match->shape[0] * match->shape[3] - (double)match->shape[1] * match->shape[2];
-}
-
-static int fit_by_prosac(const cs_quarry *quarry, const cs_pairing *const *matches, int32_t count,
-                         int32_t samples, void *workspace, double h[9])
-{
-    cs_vec2 source[CS_MAX_SUPPORT], seen[CS_MAX_SUPPORT];
-    const cs_correspondences pairs = {source, seen, count};
-    const cs_prosac_options options = {2.0 * matches[0]->pixel, 0.9, samples, 0, 0};
-    for (int32_t i = 0; i < count; i++) {
-        source[i] = (cs_vec2){matches[i]->u, matches[i]->v};
-        seen[i] = (cs_vec2){matches[i]->x, matches[i]->y};
-    }
-    return cs_find_homography(quarry->backend, &pairs, &options, h, NULL, workspace) > 0;
-}
-
-/* The affine map that one match implies. */
-static int fit_to_one(const cs_pairing *match, double h[9])
-{
-    const float *m = match->shape;
-    const double back[9] = {m[0], m[1], match->u - m[0] * match->x - m[1] * match->y,
-                            m[2], m[3], match->v - m[2] * match->x - m[3] * match->y, 0, 0, 1};
-    return cs_homography_invert(back, h);
-}
-
-int cs_estimate_from_matches(const cs_quarry *quarry, const cs_pairing *const *matches, int32_t count,
-                             int32_t samples, void *workspace, cs_estimate *estimate)
-{
-    const cs_pairing *seed = matches[0];
-    const int fitted = samples && fit_by_prosac(quarry, matches, count, samples, workspace, estimate->h);
-    if (!fitted && !fit_to_one(seed, estimate->h)) return 0;
-
-    /* Reweighted least squares. Each round forgives less of the error that grows with distance. */
-    double forgiven = fitted ? 0 : 0.04;
-    for (int round = fitted || count == 1 ? 2 : 0; round < 3; round++, forgiven *= 0.1) {
-        cs_equations equations;
-        double back[9], change[8];
-        if (!cs_homography_invert(estimate->h, back)) return 0;
-        start_equations(&equations, cs_tune[16]);
-        for (int32_t i = 0; i < count; i++) {
-            const cs_pairing *match = matches[i];
-            const cs_vec2 source = {match->u, match->v}, seen = cs_project(back, (cs_vec2){match->x, match->y});
-            const cs_vec2 shift = {seen.x - source.x, seen.y - source.y};
-            const double du = source.x - seed->u, dv = source.y - seed->v;
-            const double noise = cs_tune[18] * frame_pixel_area(match) * match->pixel * match->pixel;
-            const double misfit = 1 + (shift.x * shift.x + shift.y * shift.y) / (8 * noise + forgiven * (du * du + dv * dv));
-            add_point(&equations, source, shift, 1 / (noise * misfit * misfit));
-        }
-        if (!update_with[quarry->backend](&equations, estimate, change)) return 0;
-    }
-    return 1;
-}
-
-/* From a target's own coordinates to the pixels of its reference. */
-static void to_reference(const cs_target *target, double matrix[9])
-{
-    const double unit = CS_MAX(target->width, target->height) / 2.0;
-    const double map[9] = {unit, 0, (target->width - 1) / 2.0, 0, unit, (target->height - 1) / 2.0, 0, 0, 1};
-    memcpy(matrix, map, sizeof map);
-}
-
-int cs_estimate_from_guess(const cs_quarry *quarry, const double homography[9], cs_estimate *estimate)
-{
-    double *h = estimate->h;
-    to_reference(quarry->locator->targets + quarry->target, h);
-    cs_homography_multiply(homography, h, h);
-    if (h[8] == 0) return 0;
-    for (int i = 0; i < 9; i++) h[i] /= h[8];
-    memset(estimate->covariance, 0, sizeof estimate->covariance);
-    return 1;
-}
-
 /* The ratio of the longest step to the shortest that a 2x2 map makes, plus its reciprocal. */
 static double squashing(const double map[4])
 {
@@ -117,7 +23,7 @@ static double mean_move(const double change[8], const cs_comparison *blocks)
     double total = 0;
     const int32_t count = CS_MIN(blocks->agreeing, 12);
     for (int32_t i = 0; i < count; i++) {
-        const double u = blocks->source[i].x, v = blocks->source[i].y, outward = change[6] * u + change[7] * v;
+        const double u = blocks->points[i].u, v = blocks->points[i].v, outward = change[6] * u + change[7] * v;
         const double du = change[0] * u + change[1] * v + change[2] - outward * u;
         const double dv = change[3] * u + change[4] * v + change[5] - outward * v;
         total += du * du + dv * dv;
@@ -125,13 +31,27 @@ static double mean_move(const double change[8], const cs_comparison *blocks)
     return count ? total / count : INFINITY;
 }
 
-/* Fills in a sighting. `compared` is the homography under which the blocks were compared. */
-static int report(const cs_quarry *quarry, const cs_estimate *estimate, const double compared[9],
-                  const cs_comparison *blocks, cs_found *found)
+/* The blocks of the latest pass, and the homography under which they were compared. */
+typedef struct {
+    cs_comparison blocks;
+    cs_shift shifts[2 * CS_MAX_INLIERS];
+    double h[9];
+} pass;
+
+static void compare(const cs_quarry *quarry, const cs_layer *layer, int32_t budget, const cs_estimate *estimate, pass *p)
+{
+    memcpy(p->h, estimate->h, sizeof p->h);
+    compare_with[quarry->backend](quarry->frame, quarry->locator->blocks, layer, budget, estimate, p->shifts, &p->blocks);
+    if (cs_tune[63]) printf("  step %.4f tested %d def %d agreeing %d trust %.1f agr %.2f ev %.2f\n", layer->step, p->blocks.tested, p->blocks.deferred, p->blocks.agreeing, p->blocks.trust, p->blocks.agreement / p->blocks.trust, p->blocks.evidence / p->blocks.trust), fflush(stdout);
+}
+
+/* Writes all of a sighting but its confidence. Returns 0 if a corner is behind the camera. */
+static int report(const cs_quarry *quarry, const cs_estimate *estimate, const pass *p, cs_found *found)
 {
     const cs_target *target = quarry->locator->targets + quarry->target;
+    const cs_quartic variance = cs_variance(estimate);
     double reference[9], own[9], *h = found->homography;
-    to_reference(target, reference);
+    cs_to_reference(target, reference);
     cs_homography_invert(reference, own);
     cs_homography_multiply(estimate->h, own, h);
     found->uncertainty = 0;
@@ -141,69 +61,162 @@ static int report(const cs_quarry *quarry, const cs_estimate *estimate, const do
         double map[4];
         if (!(cs_local_map(estimate->h, corner.x, corner.y, found->outline + i, map) > 0)) return 0;
         const double stretch = (map[0] * map[0] + map[1] * map[1] + map[2] * map[2] + map[3] * map[3]) / 2;
-        found->uncertainty += sqrt(fabs(cs_variance_at(estimate, corner.x, corner.y)) * stretch) / 4;
+        found->uncertainty += sqrt(fabs(cs_quartic_at(&variance, (float)corner.x, (float)corner.y)) * stretch) / 4;
     }
     for (int i = 0; i < 9; i++) h[i] /= h[8];
     found->target = quarry->target;
-    found->confidence = blocks->agreement / blocks->trust;
-    found->inliers = blocks->agreeing;
-    for (int32_t i = 0; i < blocks->agreeing; i++) {
-        found->source[i] = cs_project(reference, blocks->source[i]);
-        found->seen[i] = cs_project(compared, blocks->shifted[i]);
+    found->inliers = p->blocks.agreeing;
+    for (int32_t i = 0; i < found->inliers; i++) {
+        const cs_block_fit *fit = p->blocks.points + i;
+        found->source[i] = (cs_vec2){fit->u * reference[0] + reference[2], fit->v * reference[4] + reference[5]};
+        found->seen[i] = cs_project(p->h, (cs_vec2){fit->seen_u, fit->seen_v});
     }
     return 1;
 }
 
-int cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, cs_found *found)
+/* The frame's pixels to a unit of the target, at a point. It is 0 if no camera could see it so. */
+static double scale_at(const cs_estimate *estimate, cs_vec2 point)
+{
+    cs_vec2 seen;
+    double map[4];
+    const int plausible = cs_local_map(estimate->h, point.x, point.y, &seen, map) > 0 && squashing(map) < 5;
+    return plausible ? sqrt(map[0] * map[3] - map[1] * map[2]) : 0;
+}
+
+/* The finest layer whose pixels are at least `step` apart, or else the coarsest. */
+static const cs_layer *layer_for(const cs_quarry *quarry, double step)
 {
     const cs_target *target = quarry->locator->targets + quarry->target;
-    const cs_layer *layers = quarry->locator->layers + target->first_layer;
+    const cs_layer *layer = quarry->locator->layers + target->first_layer, *last = layer + target->layer_count - 1;
+    while (layer < last && layer[1].step >= step) layer++;
+    return layer;
+}
+
+/* Grows the estimate over the target and then down to the layer that judges it, giving up as soon
+ * as the frame disagrees. Returns that layer, or NULL. */
+static const cs_layer *align(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, pass *p)
+{
     const cs_image *frame = quarry->frame->octaves;
-    const int32_t last = (int32_t)target->layer_count - 1;
-    cs_comparison blocks;
-    double compared[9];
-    int32_t layer = -1, rounds = 0, tested_before = 0;
-    for (int32_t pass = 0;; pass++) {
-        cs_vec2 seen;
-        double map[4], change[8];
-        if (!(cs_local_map(estimate->h, anchor.x, anchor.y, &seen, map) > 0 && squashing(map) < 5)) return 0;
-        const double scale = sqrt(map[0] * map[3] - map[1] * map[2]);
-
-        /* The finest layer has about the frame's resolution, and no more than is needed. */
-        const double finest_step = CS_MAX(cs_tune[19] / scale, CS_MIN(layers[0].step / cs_tune[20], cs_tune[21] / scale));
-        int32_t finest = 0;
-        while (finest < last && layers[finest + 1].step >= finest_step) finest++;
-        if (layer < 0) {
-            const double widest = CS_MIN(frame->width, frame->height) / (40 * scale);
-            const double blur = sqrt(fabs(cs_variance_at(estimate, anchor.x, anchor.y))) * cs_tune[22];
-            for (layer = 0; layer < finest && (layers[layer].step > widest || (layer < cs_tune[23] && layers[layer + 1].step > blur));) layer++;
+    const cs_comparison *blocks = &p->blocks;
+    const double shorter_side = CS_MIN(frame->width, frame->height);
+    const int32_t most = quarry->locator->targets[quarry->target].echo_count ? CS_MAX_INLIERS : (int32_t)cs_tune[24];
+    const cs_layer *const coarsest = layer_for(quarry, INFINITY), *layer = NULL;
+    for (int32_t passes = 0, rounds = 0, tested_before = 0;; passes++) {
+        const double scale = scale_at(estimate, anchor);
+        if (!(scale > 0)) return NULL;
+        const double whole = CS_MIN(coarsest->step / cs_tune[20], shorter_side / (cs_tune[21] * scale));
+        const cs_layer *judge = layer_for(quarry, CS_MAX(cs_tune[19] / scale, whole));
+        if (!layer) {
+            const double fitting = CS_MAX(estimate->doubt, coarsest->step / cs_tune[23]);
+            layer = layer_for(quarry, CS_MIN(fitting, shorter_side / (cs_tune[46] * scale)));
         }
-        const int final = layer >= finest;
-
-        cs_equations equations;
-        start_equations(&equations, cs_tune[16]);
-        memcpy(compared, estimate->h, sizeof compared);
-        compare_with[quarry->backend](quarry->frame, quarry->locator->blocks, layers + layer,
-                                      (int32_t)(final ? cs_tune[24] : cs_tune[25]), estimate, &equations, &blocks);
-        if (cs_tune[63]) printf("  pass %d layer %d/%d tested %d def %d agreeing %d trust %.1f agr %.2f ev %.2f\n", pass, layer, finest, blocks.tested, blocks.deferred, blocks.agreeing, blocks.trust, blocks.agreement / blocks.trust, blocks.evidence / blocks.trust), fflush(stdout);
-        if (blocks.tested == 0 && !final && rounds == 0) {
+        const int final = layer >= judge;
+        compare(quarry, layer, final ? most : (int32_t)cs_tune[25], estimate, p);
+        if (blocks->tested == 0 && !final && rounds == 0) {
             layer++;
             continue;
         }
-        if (blocks.evidence <= blocks.trust * CS_MIN(cs_tune[26] + cs_tune[27] * pass, cs_tune[28])) return 0;
-        if (!update_with[quarry->backend](&equations, estimate, change)) return 0;
+        double change[8];
+        if (blocks->evidence <= blocks->trust * CS_MIN(cs_tune[26] + cs_tune[27] * (float)passes, cs_tune[28]) ||
+            !update_with[quarry->backend](p->shifts, blocks->measured, estimate, change))
+            return NULL;
 
-        const double moved = mean_move(change, &blocks) / (layers[layer].step * layers[layer].step);
-        const int growing = 4 * blocks.deferred > blocks.tested && blocks.tested > tested_before;
-        tested_before = blocks.tested;
+        const double moved = mean_move(change, blocks) / (layer->step * layer->step);
+        const int growing = 4 * blocks->deferred > blocks->tested && blocks->tested > tested_before &&
+                            blocks->tested < (final ? most : cs_tune[25]);
+        tested_before = blocks->tested;
         if (++rounds < cs_tune[29] && (growing || moved > (final ? cs_tune[30] : cs_tune[31]))) continue;
-        if (final) break;
-        if (blocks.agreement < cs_tune[32] * blocks.trust) return 0;
-        layer = CS_MIN(layer + 2, finest);
+        if (final) return layer;
+        if (blocks->agreement < cs_tune[32] * blocks->trust) return NULL;
+        layer += CS_MIN(2, judge - layer);
         rounds = tested_before = 0;
     }
-    if (!report(quarry, estimate, compared, &blocks, found)) return 0;
-    found->confidence *= (double)blocks.tested / (blocks.tested + blocks.deferred);
+}
+
+/* Goes on to finer layers while they are much coarser than the frame, and blur leaves them. */
+static void polish(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *layer, cs_estimate *estimate,
+                   pass *p, cs_found *found)
+{
+    const double scale = scale_at(estimate, anchor);
+    const cs_layer *finest = layer_for(quarry, cs_tune[47] / scale);
+    while (layer < finest && (layer->step * scale > cs_tune[48] || found->uncertainty > cs_tune[49])) {
+        cs_estimate finer = *estimate;
+        double change[8];
+        layer += CS_MIN(2, finest - layer);
+        compare(quarry, layer, (int32_t)cs_tune[24], &finer, p);
+        if (p->blocks.agreeing < cs_tune[34] || p->blocks.agreement < 0.6 * found->confidence * p->blocks.trust ||
+            !update_with[quarry->backend](p->shifts, p->blocks.measured, &finer, change))
+            return;
+        found[1].confidence = found->confidence;
+        if (!report(quarry, &finer, p, found + 1) || found[1].uncertainty > found->uncertainty) return;
+        *found = found[1];
+        *estimate = finer;
+    }
+}
+
+/* Returns the layer that judged the target to be there, or NULL. */
+static const cs_layer *judge(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, pass *p, cs_found *found)
+{
+    const cs_comparison *blocks = &p->blocks;
+    const cs_layer *layer = align(quarry, anchor, estimate, p);
+    if (!layer || !report(quarry, estimate, p, found)) return NULL;
+    found->confidence = (double)blocks->agreement / blocks->trust * blocks->tested / (blocks->tested + blocks->deferred);
     if (cs_tune[63]) printf("  conf %.2f inl %d unc %.2f\n", found->confidence, found->inliers, found->uncertainty), fflush(stdout);
-    return found->confidence >= cs_tune[33] && found->inliers >= cs_tune[34];
+    /* The fewer the blocks, the more easily they agree by chance. */
+    return found->inliers >= cs_tune[34] && blocks->agreement - blocks->denial > cs_tune[55] * blocks->trust && found->confidence >= cs_tune[33] + cs_tune[50] / blocks->tested ? layer : NULL;
+}
+
+/* The share of the whole target that a pass found in the frame. */
+static double share_seen(const cs_comparison *blocks)
+{
+    return (double)blocks->agreement / blocks->trust * blocks->tested / (blocks->tested + blocks->deferred + blocks->unseen);
+}
+
+static cs_vec2 centre_of(const cs_estimate *estimate)
+{
+    return cs_project(estimate->h, (cs_vec2){0, 0});
+}
+
+/* A repetitive target also fits where it is not, so step from echo to echo while that fits better.
+ * Returns the layer that judged the best place, or NULL if another place fits as well. */
+static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *layer, cs_estimate *estimate,
+                                 pass *p, cs_found found[2])
+{
+    const cs_target *target = quarry->locator->targets + quarry->target;
+    const double apart = 2 * layer->step * scale_at(estimate, anchor);
+    uint32_t echo = 0, since_gain = 0;
+    double seen = share_seen(&p->blocks);
+    int tied = 0;
+    for (uint32_t tries = 0; since_gain < target->echo_count; tries++) {
+        if (tries == 8 * target->echo_count) return NULL;
+        const float *m = quarry->locator->echoes[target->first_echo + echo].map;
+        const double map[9] = {m[0], m[1], m[2], m[3], m[4], m[5], 0, 0, 1};
+        cs_estimate other = {.doubt = layer->step};
+        cs_homography_multiply(estimate->h, map, other.h);
+        compare(quarry, layer, (int32_t)cs_tune[25], &other, p);
+        const int promising = p->blocks.tested > 0 && share_seen(&p->blocks) > 0.65 * seen;
+        const cs_layer *judged = promising ? judge(quarry, anchor, &other, p, found + 1) : NULL;
+        const double gain = judged ? share_seen(&p->blocks) / seen - 1 : -1;
+        /* A symmetry leaves the target where it is, and either answer serves. */
+        const int elsewhere = cs_squared_error(other.h, (cs_vec2){0, 0}, centre_of(estimate)) > apart * apart;
+        if (gain > 0.005) {
+            *estimate = other, *found = found[1], layer = judged, seen = share_seen(&p->blocks);
+            since_gain = 0, tied = 0;
+        } else {
+            echo = (echo + 1) % target->echo_count, since_gain++;
+        }
+        tied |= elsewhere && fabs(gain) < cs_tune[51];
+    }
+    return tied ? NULL : layer;
+}
+
+cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, cs_found found[2])
+{
+    pass p;
+    const cs_layer *layer = judge(quarry, anchor, estimate, &p, found);
+    if (!layer) return CS_ABSENT;
+    layer = best_echo(quarry, anchor, layer, estimate, &p, found);
+    if (!layer) return CS_AMBIGUOUS;
+    polish(quarry, anchor, layer, estimate, &p, found);
+    return found->uncertainty < cs_tune[52] * scale_at(estimate, anchor) ? CS_PRESENT : CS_AMBIGUOUS;
 }

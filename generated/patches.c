@@ -5,7 +5,6 @@
 
 #include "detect.h"
 #include "internal.h"
-#include "select.h"
 
 float cs_tune[64] = {0, 0, 8, 3, 0.2, 0.04, 9, 2.5, 0.4, 0.8, 0.2, 8, 0.05, 0.4, 1, 4, 0.2, 0.6, 1, 0.9, 4.1, 2, 0.5, 1, 96, 40, 0.15, 0.04, 0.3, 5, 0.02, 0.1, 0.3, 0.45, 8, 5, 16, 3, 20, 10, 8, 0.85, 0.3, 8, 1, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
@@ -717,14 +716,13 @@ static size_t keep_best_of_cells(const parts *p, size_t count, const cs_image *i
         const uint64_t best = p->cells[i];
         p->corners[kept].x = (int32_t)(best & 0xFFFF) + CS_PATCH_BORDER;
         p->corners[kept].y = (int32_t)(best >> 16 & 0xFFFF) + CS_PATCH_BORDER;
-        p->scores[kept] = (int32_t)(best >> 32) << 22;
         kept += best != 0;
     }
     return kept;
 }
 
 size_t cs_find_patches(const cs_image *image, const cs_patch_options *options, void *workspace,
-                       cs_patch *patches, size_t quota)
+                       cs_patch *patches)
 {
     static smooth_kernel *const smooth_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_smooth_for_patches);
     static describe_kernel *const describe_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_describe_patches);
@@ -735,12 +733,10 @@ size_t cs_find_patches(const cs_image *image, const cs_patch_options *options, v
     lay_out(&p, workspace, width, height, options->cell);
     smooth_with[options->backend](image, p.rows, p.smooth);
     const cs_image smooth = {p.smooth, width, width, height, 8};
-    cs_image inner = {p.smooth + margin * (width + 1), width, width - 2 * margin, height - 2 * margin, 8};
-    if (cs_tune[0]) inner.pixels = (const uint8_t *)image->pixels + margin * (image->stride + 1), inner.stride = image->stride;
-    const cs_detect_options rules = {.backend = options->backend, .threshold = options->threshold};
+    const cs_image inner = {p.smooth + margin * (width + 1), width, width - 2 * margin, height - 2 * margin, 8};
+    const cs_detect_options rules = {.backend = options->backend, .threshold = options->threshold, .suppression = (cs_suppression)cs_tune[0]};
     size_t count = cs_detect(cs_fast9(), &inner, &rules, p.detection, p.corners, p.scores, p.capacity);
     count = keep_best_of_cells(&p, CS_MIN(count, p.capacity), image, options->cell);
-    count = cs_keep_best(p.corners, (uint32_t *)p.scores, count, quota);
     describe_with[options->backend](&smooth, p.corners, count, patches);
     return count;
 }

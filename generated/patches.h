@@ -32,8 +32,8 @@ typedef struct {
 size_t cs_patch_capacity(int32_t width, int32_t height, int32_t cell);
 size_t cs_patch_workspace(int32_t width, int32_t height, int32_t cell);
 
-/* Smooths an 8-bit image, and describes the `quota` best corners. Returns how many it wrote. */
+/* Smooths an 8-bit image, and describes its corners. Returns how many it wrote. */
 size_t cs_find_patches(const cs_image *image, const cs_patch_options *options, void *workspace,
-                       cs_patch *patches, size_t quota);
+                       cs_patch *patches);
 
 #endif

@@ -6,7 +6,7 @@ from itertools import product
 from cornersmith.codegen.render import render, render_kernels
 
 HEADERS = ("patches.h", "locate.h")
-_FILES = ("patches.h", "patches.c", "locate.h", "locate_job.h", "locate.c", "locate_verify.c")
+_FILES = ("patches.h", "patches.c", "locate.h", "locate_job.h", "locate.c", "locate_estimate.c", "locate_verify.c")
 _KERNELS = ("patches", "locate_match", "locate_align")
 
 TURNS = 64

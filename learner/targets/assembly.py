@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cornersmith.learner.targets.echoes import find_echoes
 from cornersmith.learner.targets.features import Learned
 from cornersmith.learner.targets.reference import Reference
 from cornersmith.learner.targets.views import exposed
@@ -22,7 +23,7 @@ _ESSENTIAL_BLOCKS = 14
 
 
 def _target(
-    name: str, reference: Reference, scales: list[Learned], layers: dict[float, Records]
+    name: str, reference: Reference, scales: list[Learned], layers: dict[float, Records], echoes: Records
 ) -> Target:
     table = np.zeros(len(layers), LAYER)
     table["step"], table["block_count"] = list(layers), [len(each) for each in layers.values()]
@@ -36,6 +37,7 @@ def _target(
         np.concatenate([scale.code_odds for scale in scales]),
         table,
         np.concatenate(list(layers.values())),
+        echoes,
         np.zeros((0, 0), np.uint8),
     )
 
@@ -79,10 +81,11 @@ def assemble(
             "the picture is too plain or too thin to be a target: it has almost no corners that "
             "can be seen from several viewpoints"
         )
-    target, share = _target(name, reference, scales, layers), 1.0
+    echoes = find_echoes(reference)
+    target, share = _target(name, reference, scales, layers, echoes), 1.0
     while max_bytes is not None and (size := _size(target)) > max_bytes:
         share *= _SHRINKING * max_bytes / size
-        target = _target(name, reference, *_thinned(scales, layers, share))
+        target = _target(name, reference, *_thinned(scales, layers, share), echoes)
 
     raster = reference.raster(reference.extent / _THUMBNAIL_EXTENT)
     if max_bytes is not None and size + raster.pixels.size > max_bytes:

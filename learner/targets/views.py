@@ -83,7 +83,6 @@ def _find_patches(view: NDArray[np.uint8]) -> Records:
         ffi.new("cs_patch_options *", (backend_code("auto"), _THRESHOLD, _CELL)),
         workspace(lib.cs_patch_workspace(width, height, _CELL)),
         ffi.from_buffer("cs_patch[]", patches),
-        len(patches),
     )
     return patches[:count]
 

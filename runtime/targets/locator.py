@@ -47,6 +47,8 @@ class Locator:
     Args:
         targets: From `train_target` or `Target.load`. It warns of any that look alike.
         max_copies: Report at most this many copies of each target.
+        small_targets: Also look for corners at the full resolution of a frame over 0.2 megapixels.
+            That finds targets down to about 50 pixels across, not 100, and takes twice as long.
         backend: One of `backends()`. All give the same result.
         index: False compares every patch with every feature.
         pyramid: False looks for corners at full resolution only.
@@ -63,13 +65,15 @@ class Locator:
         targets: Target | Iterable[Target],
         *,
         max_copies: int = 8,
+        small_targets: bool = False,
         backend: str = "auto",
         index: bool = True,
         pyramid: bool = True,
         voting: bool = True,
     ) -> None:
         self.max_copies = whole_number("max_copies", max_copies, 1, MAX_SIGHTINGS)
-        self.__setstate__((_checked(targets), self.max_copies, backend, index, pyramid, voting))
+        switches = bool(small_targets), not pyramid, not voting
+        self.__setstate__((_checked(targets), self.max_copies, backend, bool(index), switches))
         if len(self.targets) > 1:
             self._warn_of_look_alikes()
 
@@ -79,9 +83,9 @@ class Locator:
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._state = state
         self.targets: tuple[Target, ...] = state[0]
-        self.max_copies, backend, index, pyramid, voting = state[1:]
-        self._backend, self._switches = backend_code(backend), (not pyramid, not voting)
-        self.model = build_model(self.targets, index=bool(index))
+        self.max_copies, backend, index, self._switches = state[1:]
+        self._backend = backend_code(backend)
+        self.model = build_model(self.targets, index=index)
         self._c_model = self.model.in_c()
         self.capacity = min(len(self.targets) * self.max_copies, MAX_SIGHTINGS)
 

@@ -15,6 +15,7 @@ from cornersmith.runtime.targets.target import Target
 _COVERED = float(os.environ.get("COVER", 0.85))  # the share of a feature's patches that find it
 _DOUBTFUL_BITS = 7  # only a feature's least certain bits are tried both ways
 _MOST_ENTRIES = int(os.environ.get("ENTRIES", 48))
+_ONE = 1 << 22
 _LINE = 64
 
 
@@ -25,6 +26,7 @@ class Model:
     targets: Records
     layers: Records
     blocks: Records
+    echoes: Records
     features: Records
     buckets: NDArray[np.uint32]
     entries: NDArray[np.uint32]
@@ -44,8 +46,8 @@ class Model:
         return ffi.new("cs_locator *", (*pointers, len(self.targets), self.index_bits))
 
 
-def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
-    """Return pairs of a feature and a code that its patches often have.
+def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint16], NDArray[np.int32]]:
+    """Return features, codes that their patches often have, and how often.
 
     The bits are taken as independent, which foresees codes that training happened not to see.
     Only whole numbers are used, so that every machine builds the same index.
@@ -54,7 +56,7 @@ def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArr
     flips = np.minimum(odds, 256 - odds)
     doubtful = np.argsort(-flips, axis=1, kind="stable")[:, :_DOUBTFUL_BITS]
     codes = ((odds > 128) @ (1 << np.arange(odds.shape[1]))).astype(np.uint16)[:, None]
-    shares = np.full((len(odds), 1), 1 << 22, np.int32)
+    shares = np.full((len(odds), 1), _ONE, np.int32)
     for bit in doubtful.T[..., None]:
         flipped = shares * np.take_along_axis(flips, bit, axis=1).astype(np.int32) >> 8
         shares = np.hstack([shares - flipped, flipped])
@@ -62,8 +64,28 @@ def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArr
     ranked = np.sort(shares << 8 | np.arange(shares.shape[1], dtype=np.int32), axis=1)
     ranked = ranked[:, : -1 - _MOST_ENTRIES : -1]
     before = (ranked >> 8).cumsum(axis=1) - (ranked >> 8)
-    features, ranks = np.nonzero(before < _COVERED * (1 << 22))
-    return features, codes[features, ranked[features, ranks] & 255]
+    features, ranks = np.nonzero(before < _COVERED * _ONE)
+    kept = ranked[features, ranks]
+    return features, codes[features, kept & 255], kept >> 8
+
+
+def _index(targets: Sequence[Target], bits: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """Return where each bucket starts, and the features in them.
+
+    Plain edges and corners crowd a few buckets, which most patches then read to little purpose.
+    So a full bucket keeps only the features that are likeliest to have its code.
+    """
+    parts, first = [], 0
+    for target in targets:
+        own, codes, shares = _likely_codes(target.code_odds[:, :bits])
+        parts.append(codes.astype(np.int64) << 48 | (_ONE - shares).astype(np.int64) << 24 | own + first)
+        first += len(target.features)
+    keys = np.sort(np.concatenate(parts))
+    sizes = np.bincount(keys >> 48, minlength=1 << bits)
+    room = int(float(os.environ.get("ROOM", 24)) * len(targets) ** float(os.environ.get("ROOMP", .5))) if bits else first
+    keys = keys[np.arange(len(keys)) - (sizes.cumsum() - sizes).repeat(sizes) < room]
+    starts = np.append(0, np.minimum(sizes, room).cumsum())
+    return starts.astype(np.uint32), (keys & 0xFFFFFF).astype(np.uint32)
 
 
 def _on_cache_lines(records: Records) -> Records:
@@ -82,8 +104,9 @@ def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
     layers["first_block"] = layers["block_count"].cumsum() - layers["block_count"]
     table = np.zeros(len(targets), TARGET)
     table["width"], table["height"] = np.transpose([target.size for target in targets])
-    table["layer_count"] = [len(target.layers) for target in targets]
-    table["first_layer"] = table["layer_count"].cumsum() - table["layer_count"]
+    for part, field in (("layer", "layers"), ("echo", "echoes")):
+        lengths = [len(getattr(target, field)) for target in targets]
+        table[f"{part}_count"], table[f"first_{part}"] = lengths, np.cumsum(lengths) - lengths
 
     # A small model gets few buckets, which would otherwise outweigh its features.
     bits = (
@@ -91,16 +114,14 @@ def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
         if index
         else 0
     )
-    pairs = [_likely_codes(target.code_odds[:, :bits]) for target in targets]
-    firsts = np.cumsum(counts) - counts
-    entries = np.concatenate([own + first for (own, _), first in zip(pairs, firsts, strict=True)])
-    codes = np.concatenate([codes for _, codes in pairs])
+    buckets, entries = _index(targets, bits)
     return Model(
         table,
         layers,
         np.concatenate([target.blocks for target in targets]),
+        np.concatenate([target.echoes for target in targets]),
         _on_cache_lines(features),
-        np.append(0, np.bincount(codes, minlength=1 << bits).cumsum()).astype(np.uint32),
-        entries[np.argsort(codes, kind="stable")].astype(np.uint32),
+        buckets,
+        entries,
         bits,
     )

@@ -28,7 +28,11 @@ BLOCK = _struct(
     ("trust", "f4"),
 )
 LAYER = _struct(("first_block", "u4"), ("block_count", "u4"), ("step", "f4"))
-TARGET = _struct(("width", "i4"), ("height", "i4"), ("first_layer", "u4"), ("layer_count", "u4"))
+ECHO = _struct(("map", "f4", 6))
+TARGET = _struct(
+    *((name, "i4") for name in ("width", "height")),
+    *((name, "u4") for name in ("first_layer", "layer_count", "first_echo", "echo_count")),
+)
 GUESS = _struct(("homography", "f8", (3, 3)), ("target", "i4"))
 FOUND = _struct(
     ("homography", "f8", (3, 3)),

@@ -34,6 +34,7 @@ class Target:
     code_odds: NDArray[np.uint8] = field(repr=False)  # how often, in 256ths, each bit is set
     layers: Records = field(repr=False)
     blocks: Records = field(repr=False)
+    echoes: Records = field(repr=False)
     thumbnail: NDArray[np.uint8] = field(repr=False)  # to tell whether targets look alike
 
     def __post_init__(self) -> None:

@@ -16,12 +16,12 @@ from cornersmith.generated._native import lib
 from cornersmith.runtime.io.atomic import StrPath, replacing
 from cornersmith.runtime.io.gray import MAX_SIDE
 from cornersmith.runtime.io.stored import check_header
-from cornersmith.runtime.targets.records import BLOCK, FEATURE, LAYER
+from cornersmith.runtime.targets.records import BLOCK, ECHO, FEATURE, LAYER
 
 VERSION = 1
 MAX_BYTES = 16 << 20
 MAX_NAME = 200
-_MAX_LAYERS = 32
+_MAX_LAYERS = _MAX_ECHOES = 32
 _DIGEST_BYTES = 32
 _OPENING = b'{"format": "cornersmith-'
 _NOTES = ("name", "size", "rating", "advice")
@@ -30,6 +30,7 @@ _ARRAYS: dict[str, tuple[np.dtype[Any], int]] = {  # the type and the number of 
     "code_odds": (np.dtype(np.uint8), 2),
     "layers": (LAYER, 1),
     "blocks": (BLOCK, 1),
+    "echoes": (ECHO, 1),
     "thumbnail": (np.dtype(np.uint8), 2),
 }
 
@@ -132,10 +133,12 @@ def check(fields: Mapping[str, Any]) -> None:
     for name, (kind, dimensions) in _ARRAYS.items():
         array = fields[name]
         typed = isinstance(array, np.ndarray) and (array.dtype, array.ndim) == (kind, dimensions)
-        _require(f"array of {name} is", typed and (array.size or name == "thumbnail"))
+        _require(f"array of {name} is", typed and (array.size or name in ("echoes", "thumbnail")))
 
     features, layers, blocks = fields["features"], fields["layers"], fields["blocks"]
     _require("thumbnail is", max(fields["thumbnail"].shape) <= MAX_SIDE)
+    echoes = fields["echoes"]["map"]
+    _require("echoes are", len(echoes) <= _MAX_ECHOES, _within(echoes, -4, 4))
     _require("index is", fields["code_odds"].shape == (len(features), lib.CS_CODE_BITS))
     _require(
         "features are",
