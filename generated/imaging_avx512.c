@@ -57,6 +57,9 @@ void cs_halve_avx512(const cs_image *image, uint8_t *half, ptrdiff_t stride)
         }
         for (int32_t next = 0; next < width; next += U8_LANES) {
             const int32_t x = CS_MIN(next, width - U8_LANES);
+            for (int line = 0; line < 2 * U8_LANES; line += CS_LINE) /* A frame is seldom in the cache. */
+                for (int k = 4; k < 6 && U8_LANES > 1; k++)
+                    __builtin_prefetch((const void *)((uintptr_t)(top + 2 * x + line) + (uintptr_t)(k * image->stride)));
             u8_store(row + x, u8_mean_of_squares(top + 2 * x, bottom + 2 * x));
         }
     }

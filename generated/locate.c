@@ -2,16 +2,19 @@
  * Do not edit: change the template or the tree, then run `make` or `cornersmith emit`. */
 
 /* One frame, from its pixels to its sightings. */
-#include <math.h>
-#include <stdio.h>
-
 #include "imaging.h"
 #include "locate_job.h"
 
 #define SMALLEST_OCTAVE 12
+/* A frame with more pixels is searched from its half on. That octave has most of the information
+ * that blur and noise leave, at a quarter of the cost. */
 #define MANY_PIXELS 200000
-#define MOST_CELLS 6000
-#define TURN_WINDOW ((int)cs_tune[35])
+#define MOST_CELLS 6000 /* in an octave */
+#define TURN_WINDOW 5   /* matches that differ by more turns do not vote for each other */
+#define PATIENCE 8      /* hypotheses that may fail, besides one for every so many corners */
+#define CORNERS_A_FAILURE 200
+#define SUPPORT_FOR_PROSAC 12
+#define BEYOND_DOUBT 0.85 /* a confidence */
 
 typedef struct {
     const cs_locator *locator;
@@ -32,7 +35,7 @@ typedef struct {
 static int32_t cell_for(int32_t width, int32_t height)
 {
     const int32_t pixels = width * height;
-    int32_t cell = (int32_t)cs_tune[pixels > MANY_PIXELS ? 38 : pixels > MANY_PIXELS / 4 ? 39 : 40];
+    int32_t cell = pixels > MANY_PIXELS ? 16 : pixels > MANY_PIXELS / 4 ? 12 : 9;
     while (cs_patch_capacity(width, height, cell) > MOST_CELLS) cell++;
     return cell;
 }
@@ -90,15 +93,28 @@ static void build_octaves(job *j, const cs_image *frame)
         cs_halve(j->options->backend, octaves + i - 1, (uint8_t *)octaves[i].pixels, octaves[i].stride);
 }
 
+/* The threshold is low, since each cell keeps only its best corner, and lower in a dim frame. */
+static int32_t corner_threshold(const cs_octaves *frame)
+{
+    const cs_image *image = frame->octaves + CS_MAX(0, frame->count - 2);
+    uint8_t darkest = 255, brightest = 0;
+    for (int32_t y = 0; y < image->height; y++) {
+        const uint8_t *row = (const uint8_t *)image->pixels + y * image->stride;
+        for (int32_t x = 0; x < image->width; x++) darkest = CS_MIN(darkest, row[x]), brightest = CS_MAX(brightest, row[x]);
+    }
+    return CS_MAX(1, CS_MIN((brightest - darkest) / 32, 3));
+}
+
 static void find_matches(job *j)
 {
     static cs_look_up_kernel *const look_up[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_look_up);
     const cs_backend backend = j->options->backend;
     const cs_image *octaves = j->frame.octaves;
+    const int32_t threshold = corner_threshold(&j->frame);
     const int whole = j->options->small_targets || j->options->no_pyramid || octaves->width * octaves->height <= MANY_PIXELS;
     for (int32_t octave = !whole; octave < (j->options->no_pyramid ? 1 : j->frame.count); octave++) {
         const cs_image *image = octaves + octave;
-        const cs_patch_options rules = {backend, (int32_t)cs_tune[37], cell_for(image->width, image->height)};
+        const cs_patch_options rules = {backend, threshold, cell_for(image->width, image->height)};
         const size_t count = cs_find_patches(image, &rules, j->patch_workspace, j->patches);
         j->effort.corners += (int64_t)count;
         j->match_count += (int32_t)look_up[backend](j->locator, j->patches, count, octave, j->matches + j->match_count,
@@ -198,7 +214,7 @@ static void withdraw_matches(job *j, const cs_estimate *estimate)
         const cs_pairing *match = j->matches + i;
         const cs_vec2 source = {match->u, match->v}, seen = {match->x, match->y};
         if (cs_squared_error(estimate->h, source, seen) < 25 * match->pixel * match->pixel ||
-            (found->confidence > cs_tune[41] && is_within(found, seen)))
+            (found->confidence > BEYOND_DOUBT && is_within(found, seen)))
             j->ballot.votes[i] = 0;
     }
 }
@@ -211,7 +227,7 @@ static int settle(job *j, const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *
     return verdict == CS_PRESENT && enter(j);
 }
 
-/* Lists a seed and the heaviest matches that support it, and withdraws them as seeds. */
+/* Lists a seed and the heaviest matches that support it, and makes them less likely seeds. */
 static int32_t gather_support(job *j, int32_t seed, const cs_pairing **support)
 {
     static cs_support_list_kernel *const list_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_list_support);
@@ -223,7 +239,7 @@ static int32_t gather_support(job *j, int32_t seed, const cs_pairing **support)
     votes[seed] = 0;
     for (int32_t i = 0; i < listed; i++) {
         const cs_pairing *match = j->matches + j->listed[i];
-        if (!j->options->no_voting) votes[j->listed[i]] = (int32_t)(votes[j->listed[i]] * cs_tune[42]);
+        if (!j->options->no_voting) votes[j->listed[i]] = votes[j->listed[i]] * 3 / 10;
         if (count == CS_MAX_SUPPORT && support[count - 1]->weight >= match->weight) continue;
         int32_t slot = count < CS_MAX_SUPPORT ? count++ : count - 1;
         for (; slot > 1 && support[slot - 1]->weight < match->weight; slot--) support[slot] = support[slot - 1];
@@ -236,18 +252,17 @@ static int32_t gather_support(job *j, int32_t seed, const cs_pairing **support)
 static void try_hypotheses(job *j)
 {
     const int32_t *votes = j->ballot.votes;
-    for (int32_t patience = (int32_t)cs_tune[43] + (int32_t)j->effort.corners / 200; patience > 0;) {
+    for (int32_t patience = PATIENCE + (int32_t)j->effort.corners / CORNERS_A_FAILURE; patience > 0;) {
         int32_t most = 0, seed = 0;
         for (int32_t i = 0; i < j->match_count; i++) most = CS_MAX(most, votes[i]);
-        if (most < cs_tune[44]) return;
+        if (most <= 0) return;
         while (votes[seed] != most) seed++;
 
         const cs_pairing *support[CS_MAX_SUPPORT];
         const int32_t count = gather_support(j, seed, support);
-        const int32_t samples = j->options->no_voting ? 500 : count >= cs_tune[45] ? 24 : 0;
+        const int32_t samples = j->options->no_voting ? 500 : count >= SUPPORT_FOR_PROSAC ? 24 : 0;
         const cs_quarry quarry = {j->locator, &j->frame, j->options->backend, support[0]->target};
         cs_estimate estimate;
-        if (cs_tune[63]) printf("seed %d,%d votes %d count %d px %g uv %.2f %.2f\n", (int)support[0]->x, (int)support[0]->y, most, count, support[0]->pixel, support[0]->u, support[0]->v);
         patience -= !(cs_estimate_from_matches(&quarry, support, count, samples, j->prosac_workspace, &estimate) &&
                       settle(j, &quarry, (cs_vec2){support[0]->u, support[0]->v}, &estimate));
     }
@@ -267,7 +282,7 @@ int32_t cs_locate(const cs_locator *locator, const cs_image *frame, const cs_loc
             const cs_quarry quarry = {locator, &j.frame, options->backend, options->guesses[i].target};
             cs_estimate estimate;
             if (cs_estimate_from_guess(&quarry, options->guesses[i].homography, &estimate))
-                settle(&j, &quarry, (cs_vec2){0, 0}, &estimate);
+                settle(&j, &quarry, cs_centre_of(locator->targets + quarry.target), &estimate);
         }
         try_hypotheses(&j);
     }

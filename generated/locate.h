@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct {
     int32_t width, height;
+    float bounds[4];                   /* of its mask: left, top, right and bottom */
     uint32_t first_layer, layer_count; /* coarsest first */
     uint32_t first_echo, echo_count;
 } cs_target;
@@ -87,7 +88,7 @@ typedef struct {
     double homography[9]; /* from the reference to the frame */
     cs_vec2 outline[4];   /* the reference's corner pixels, clockwise from its top left */
     double confidence;    /* the share of the detail in view that agrees with the reference */
-    double uncertainty;   /* the expected error of the outline, in pixels */
+    double uncertainty;   /* a cautious estimate of the error at its corners, in pixels */
     int32_t target, inliers;
     cs_vec2 source[CS_MAX_INLIERS], seen[CS_MAX_INLIERS]; /* the centres of the blocks that agree */
 } cs_found;

@@ -105,6 +105,20 @@ static const int8_t planes[3][64] = {
 };
 #define RAMP_SQUARES 1344
 
+/* A block is compared once the variance of its place is under this, in its own pixels. */
+#define REACH 5.0f
+
+/* What a block's correlation with the reference means. */
+#define USABLE 0.2f  /* from here it measures a shift */
+#define DENIED 0.35f /* below this it shows something else */
+#define DOUBTED 0.4f /* its agreement rises from none here ... */
+#define AGREED 0.8f  /* ... to all here */
+
+/* Interpolation ties the errors of neighbouring samples, so 64 count as this many. */
+#define FREE_SAMPLES 8.0f
+/* The share of a block's contrast that even a perfect view leaves unexplained. */
+#define MODEL_ERROR 0.05f
+
 /* Blocks are placed this many at a time, by loops that are vectorised. */
 #define BATCH 16
 
@@ -126,14 +140,15 @@ static inline void place(const cs_octaves *frame, const float h[9], const cs_qua
                          const float *us, const float *vs, placements *restrict out)
 {
     const int32_t width = frame->octaves[0].width, height = frame->octaves[0].height, last = frame->count - 1;
-    const float t7 = 2 / cs_tune[7], reach = cs_tune[15] * step * step;
+    const float reach = REACH * step * step;
     CS_KEEP_LOOP
     for (int i = 0; i < BATCH; i++) {
         const float u = us[i], v = vs[i], depth = h[6] * u + h[7] * v + h[8], nearness = 1 / depth;
         const float seen_x = (h[0] * u + h[1] * v + h[2]) * nearness, seen_y = (h[3] * u + h[4] * v + h[5]) * nearness;
         const float a = (h[0] - h[6] * seen_x) * nearness * step, b = (h[1] - h[7] * seen_x) * nearness * step;
         const float c = (h[3] - h[6] * seen_y) * nearness * step, d = (h[4] - h[7] * seen_y) * nearness * step;
-        union { float real; int32_t bits; } area = {(a * d - b * c) * t7}, scale;
+        /* Half the exponent of the area is the octave, which leaves 0.8 to 1.6 of its pixels to one. */
+        union { float real; int32_t bits; } area = {(a * d - b * c) * 0.8f}, scale;
         const int32_t nearest = (area.bits >> 24) - 63, octave = CS_MAX(0, CS_MIN(nearest, last));
         scale.bits = (127 - octave) << 23;
         const float x = (seen_x + 0.5f) * scale.real - 0.5f, y = (seen_y + 0.5f) * scale.real - 0.5f;
@@ -223,11 +238,11 @@ static inline reading read_block(const cs_block *block, const int32_t totals[8])
     r.likeness = (float)totals[0] * scale;
     r.explained = r.likeness * r.likeness + change[0] * change[0] + change[1] * change[1];
     r.explained = CS_MIN(r.explained, 1);
-    const float certainty = cs_tune[11] * r.likeness * r.likeness * r.explained * r.explained;
+    const float certainty = FREE_SAMPLES * r.likeness * r.likeness * r.explained * r.explained;
     for (int k = 0; k < 2; k++) {
         const float slope = block->slopes[k];
-        r.shifts[k] = -change[k] / (CS_MAX(r.likeness, cs_tune[13]) * slope);
-        r.weights[k] = certainty * slope * slope / ((1 - r.explained + cs_tune[12]) * (1 + cs_tune[14] * r.shifts[k] * r.shifts[k]));
+        r.shifts[k] = -change[k] / (CS_MAX(r.likeness, DOUBTED) * slope);
+        r.weights[k] = certainty * slope * slope / ((1 - r.explained + MODEL_ERROR) * (1 + r.shifts[k] * r.shifts[k]));
     }
     return r;
 }
@@ -243,16 +258,15 @@ void cs_compare_blocks_avx2(const cs_octaves *frame, const cs_block *blocks, con
     const int32_t count = result->tested = choose(frame, blocks, layer, budget, estimate, places, result);
     for (int32_t i = 0; i < count; i++) filter(places + i, totals[i]);
     for (int32_t i = 0; i < count; i++) readings[i] = read_block(places[i].block, totals[i]);
-    cs_tune[62] += count; cs_tune[61]++;
     for (int32_t i = 0; i < count; i++) {
         const cs_block *block = places[i].block;
         const reading *r = readings + i;
-        const float agrees = (r->likeness - cs_tune[8]) / (cs_tune[9] - cs_tune[8]), capped = CS_MIN(agrees, 1);
-        const int usable = r->likeness > cs_tune[10];
+        const float agrees = (r->likeness - DOUBTED) / (AGREED - DOUBTED), capped = CS_MIN(agrees, 1);
+        const int usable = r->likeness > USABLE;
         float u = block->x, v = block->y;
         trust += block->trust;
         agreement += block->trust * (capped + fabsf(capped)) / 2;
-        denial += block->trust * (float)(r->likeness < cs_tune[54]);
+        denial += block->trust * (float)(r->likeness < DENIED);
         evidence += block->trust * r->explained * r->explained * (float)usable;
         for (int k = 0; k < 2; k++) {
             const float du = k ? -block->axis[1] : block->axis[0], dv = block->axis[1 - k];

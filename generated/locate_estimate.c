@@ -57,7 +57,7 @@ int cs_estimate_from_matches(const cs_quarry *quarry, const cs_pairing *const *m
         if (!update_with[quarry->backend](shifts, 2 * count, estimate, change)) return 0;
     }
     const cs_quartic variance = cs_variance(estimate);
-    estimate->doubt = cs_tune[22] * sqrt(fabs(cs_quartic_at(&variance, seed->u, seed->v)));
+    estimate->doubt = 0.8 * sqrt(fabs(cs_quartic_at(&variance, seed->u, seed->v)));
     return 1;
 }
 

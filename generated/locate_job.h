@@ -128,6 +128,11 @@ typedef struct {
 /* The most matches that a hypothesis is fitted to. */
 #define CS_MAX_SUPPORT 32
 
+static inline cs_vec2 cs_centre_of(const cs_target *target)
+{
+    return (cs_vec2){(target->bounds[0] + target->bounds[2]) / 2, (target->bounds[1] + target->bounds[3]) / 2};
+}
+
 /* From a target's own coordinates to the pixels of its reference. */
 void cs_to_reference(const cs_target *target, double matrix[9]);
 

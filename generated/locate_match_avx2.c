@@ -28,8 +28,14 @@ static const float directions[CS_TURNS][2] = {
 {0.9238795f, -0.3826834f}, {0.9569403f, -0.2902847f}, {0.9807853f, -0.1950903f}, {0.9951847f, -0.0980171f},
 };
 
-#define ERROR_COST ((int)cs_tune[2])
+/* Each rare level that a patch shows takes this off the weight of its match. */
+#define ERROR_COST 8
 #define RUN 256
+
+/* Bounds on squared ratios, for two matches that imply the same view. */
+#define MOST_UNLIKE 0.2f   /* the difference of their shapes, to a shape */
+#define MOST_MISSED 0.04f  /* the error in going from one to the other, to the distance */
+#define LEAST_APART 9.0f   /* that distance, to a shape */
 
 typedef struct {
     const cs_feature *feature;
@@ -90,11 +96,12 @@ size_t cs_look_up_avx2(const cs_locator *locator, const cs_patch *patches, size_
         const uint32_t *bucket = locator->buckets + (patch.code & mask);
         candidate best[CS_MATCHES_PER_PATCH];
         int kept = 0;
+        /* The buckets are far apart in memory, so fetch each link of the chain ahead of its use. */
         if (p + 8 < count) __builtin_prefetch(locator->buckets + (patches[p + 8].code & mask));
         if (p + 4 < count) __builtin_prefetch(entries + locator->buckets[patches[p + 4].code & mask]);
         if (p + 1 < count) {
             const uint32_t *next = locator->buckets + (patches[p + 1].code & mask);
-            if (cs_tune[53]) for (uint32_t e = next[0]; e < next[1]; e++) __builtin_prefetch(features + entries[e]);
+            for (uint32_t e = next[0]; e < next[1]; e++) __builtin_prefetch(features + entries[e]);
         }
         *comparisons += bucket[1] - bucket[0];
         for (uint32_t first = bucket[0]; first < bucket[1]; first += RUN) {
@@ -125,7 +132,6 @@ static inline void compare_views(const cs_ballot *ballot, int32_t one, int32_t f
     const float a = ballot->shape[0][one], b = ballot->shape[1][one];
     const float c = ballot->shape[2][one], d = ballot->shape[3][one];
     const float size = a * a + b * b + c * c + d * d;
-    const float t4 = cs_tune[4], t5 = cs_tune[5], t6 = cs_tune[6];
     CS_KEEP_LOOP
     for (int32_t k = 0; k < CS_BALLOT_SLACK; k++) {
         const ptrdiff_t i = (ptrdiff_t)first + k;
@@ -136,8 +142,8 @@ static inline void compare_views(const cs_ballot *ballot, int32_t one, int32_t f
         const float miss_u = 0.5f * ((a + a2) * dx + (b + b2) * dy) - du;
         const float miss_v = 0.5f * ((c + c2) * dx + (d + d2) * dy) - dv;
         const float apart = du * du + dv * dv;
-        agree[k] = -((k < end - first) & (unlike < t4 * size) & (apart > t6 * size) &
-                     (miss_u * miss_u + miss_v * miss_v < t5 * apart));
+        agree[k] = -((k < end - first) & (unlike < MOST_UNLIKE * size) & (apart > LEAST_APART * size) &
+                     (miss_u * miss_u + miss_v * miss_v < MOST_MISSED * apart));
     }
 }
 

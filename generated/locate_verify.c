@@ -3,9 +3,26 @@
 
 /* From a hypothesis to a sighting, or to nothing. */
 #include <math.h>
-#include <stdio.h>
 
 #include "locate_job.h"
+
+/* The blocks compared in a pass. A repetitive target gets all there is room for when it is judged. */
+#define FEW_BLOCKS 32
+#define MANY_BLOCKS 80
+#define MOST_PASSES_A_LAYER 5
+
+/* Layers are at most this much finer than the coarsest, and at least this many of their pixels
+ * span the frame's shorter side. Blur and noise would spoil a finer judge, and look-alikes would
+ * pass a coarser one. */
+#define FIRST_FINENESS 3.0
+#define FIRST_SPAN 50
+#define JUDGE_FINENESS 4.1
+#define JUDGE_SPAN 130
+
+#define LEAST_INLIERS 8
+#define LEAST_CONFIDENCE 0.43
+#define MOST_UNCERTAINTY 0.02 /* as a share of the target's longer side */
+#define TIE 0.05              /* places whose fits differ by a smaller share cannot be told apart */
 
 static cs_compare_kernel *const compare_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_compare_blocks);
 static cs_update_kernel *const update_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_update_estimate);
@@ -42,7 +59,6 @@ static void compare(const cs_quarry *quarry, const cs_layer *layer, int32_t budg
 {
     memcpy(p->h, estimate->h, sizeof p->h);
     compare_with[quarry->backend](quarry->frame, quarry->locator->blocks, layer, budget, estimate, p->shifts, &p->blocks);
-    if (cs_tune[63]) printf("  step %.4f tested %d def %d agreeing %d trust %.1f agr %.2f ev %.2f\n", layer->step, p->blocks.tested, p->blocks.deferred, p->blocks.agreeing, p->blocks.trust, p->blocks.agreement / p->blocks.trust, p->blocks.evidence / p->blocks.trust), fflush(stdout);
 }
 
 /* Writes all of a sighting but its confidence. Returns 0 if a corner is behind the camera. */
@@ -58,10 +74,13 @@ static int report(const cs_quarry *quarry, const cs_estimate *estimate, const pa
     for (int i = 0; i < 4; i++) {
         const cs_vec2 pixel = {i == 1 || i == 2 ? target->width - 1 : 0, i < 2 ? 0 : target->height - 1};
         const cs_vec2 corner = cs_project(own, pixel);
+        const float u = target->bounds[i == 1 || i == 2 ? 2 : 0], v = target->bounds[i < 2 ? 1 : 3];
+        cs_vec2 seen;
         double map[4];
         if (!(cs_local_map(estimate->h, corner.x, corner.y, found->outline + i, map) > 0)) return 0;
+        cs_local_map(estimate->h, u, v, &seen, map);
         const double stretch = (map[0] * map[0] + map[1] * map[1] + map[2] * map[2] + map[3] * map[3]) / 2;
-        found->uncertainty += sqrt(fabs(cs_quartic_at(&variance, (float)corner.x, (float)corner.y)) * stretch) / 4;
+        found->uncertainty += sqrt(fabs(cs_quartic_at(&variance, u, v)) * stretch) / 4;
     }
     for (int i = 0; i < 9; i++) h[i] /= h[8];
     found->target = quarry->target;
@@ -99,35 +118,36 @@ static const cs_layer *align(const cs_quarry *quarry, cs_vec2 anchor, cs_estimat
     const cs_image *frame = quarry->frame->octaves;
     const cs_comparison *blocks = &p->blocks;
     const double shorter_side = CS_MIN(frame->width, frame->height);
-    const int32_t most = quarry->locator->targets[quarry->target].echo_count ? CS_MAX_INLIERS : (int32_t)cs_tune[24];
+    const int32_t most = quarry->locator->targets[quarry->target].echo_count ? CS_MAX_INLIERS : MANY_BLOCKS;
     const cs_layer *const coarsest = layer_for(quarry, INFINITY), *layer = NULL;
     for (int32_t passes = 0, rounds = 0, tested_before = 0;; passes++) {
         const double scale = scale_at(estimate, anchor);
         if (!(scale > 0)) return NULL;
-        const double whole = CS_MIN(coarsest->step / cs_tune[20], shorter_side / (cs_tune[21] * scale));
-        const cs_layer *judge = layer_for(quarry, CS_MAX(cs_tune[19] / scale, whole));
+        const double whole = CS_MIN(coarsest->step / JUDGE_FINENESS, shorter_side / (JUDGE_SPAN * scale));
+        const cs_layer *judge = layer_for(quarry, CS_MAX(0.9 / scale, whole));
         if (!layer) {
-            const double fitting = CS_MAX(estimate->doubt, coarsest->step / cs_tune[23]);
-            layer = layer_for(quarry, CS_MIN(fitting, shorter_side / (cs_tune[46] * scale)));
+            const double fitting = CS_MAX(estimate->doubt, coarsest->step / FIRST_FINENESS);
+            layer = layer_for(quarry, CS_MIN(fitting, shorter_side / (FIRST_SPAN * scale)));
         }
         const int final = layer >= judge;
-        compare(quarry, layer, final ? most : (int32_t)cs_tune[25], estimate, p);
+        compare(quarry, layer, final ? most : FEW_BLOCKS, estimate, p);
         if (blocks->tested == 0 && !final && rounds == 0) {
             layer++;
             continue;
         }
+        /* A wrong hypothesis seldom gets past its first pass. A right one improves with each. */
         double change[8];
-        if (blocks->evidence <= blocks->trust * CS_MIN(cs_tune[26] + cs_tune[27] * (float)passes, cs_tune[28]) ||
+        if (blocks->evidence <= blocks->trust * CS_MIN(0.22f + 0.04f * (float)passes, 0.33f) ||
             !update_with[quarry->backend](p->shifts, blocks->measured, estimate, change))
             return NULL;
 
         const double moved = mean_move(change, blocks) / (layer->step * layer->step);
         const int growing = 4 * blocks->deferred > blocks->tested && blocks->tested > tested_before &&
-                            blocks->tested < (final ? most : cs_tune[25]);
+                            blocks->tested < (final ? most : FEW_BLOCKS);
         tested_before = blocks->tested;
-        if (++rounds < cs_tune[29] && (growing || moved > (final ? cs_tune[30] : cs_tune[31]))) continue;
+        if (++rounds < MOST_PASSES_A_LAYER && (growing || moved > (final ? 0.04 : 0.2))) continue;
         if (final) return layer;
-        if (blocks->agreement < cs_tune[32] * blocks->trust) return NULL;
+        if (blocks->agreement < 0.3f * blocks->trust) return NULL;
         layer += CS_MIN(2, judge - layer);
         rounds = tested_before = 0;
     }
@@ -138,13 +158,13 @@ static void polish(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *laye
                    pass *p, cs_found *found)
 {
     const double scale = scale_at(estimate, anchor);
-    const cs_layer *finest = layer_for(quarry, cs_tune[47] / scale);
-    while (layer < finest && (layer->step * scale > cs_tune[48] || found->uncertainty > cs_tune[49])) {
+    const cs_layer *finest = layer_for(quarry, 1.3 / scale);
+    while (layer < finest && (layer->step * scale > 3 || found->uncertainty > 1)) {
         cs_estimate finer = *estimate;
         double change[8];
         layer += CS_MIN(2, finest - layer);
-        compare(quarry, layer, (int32_t)cs_tune[24], &finer, p);
-        if (p->blocks.agreeing < cs_tune[34] || p->blocks.agreement < 0.6 * found->confidence * p->blocks.trust ||
+        compare(quarry, layer, MANY_BLOCKS, &finer, p);
+        if (p->blocks.agreeing < LEAST_INLIERS || p->blocks.agreement < 0.6 * found->confidence * p->blocks.trust ||
             !update_with[quarry->backend](p->shifts, p->blocks.measured, &finer, change))
             return;
         found[1].confidence = found->confidence;
@@ -161,9 +181,8 @@ static const cs_layer *judge(const cs_quarry *quarry, cs_vec2 anchor, cs_estimat
     const cs_layer *layer = align(quarry, anchor, estimate, p);
     if (!layer || !report(quarry, estimate, p, found)) return NULL;
     found->confidence = (double)blocks->agreement / blocks->trust * blocks->tested / (blocks->tested + blocks->deferred);
-    if (cs_tune[63]) printf("  conf %.2f inl %d unc %.2f\n", found->confidence, found->inliers, found->uncertainty), fflush(stdout);
     /* The fewer the blocks, the more easily they agree by chance. */
-    return found->inliers >= cs_tune[34] && blocks->agreement - blocks->denial > cs_tune[55] * blocks->trust && found->confidence >= cs_tune[33] + cs_tune[50] / blocks->tested ? layer : NULL;
+    return found->inliers >= LEAST_INLIERS && blocks->agreement > blocks->denial && found->confidence >= LEAST_CONFIDENCE + 1.5 / blocks->tested ? layer : NULL;
 }
 
 /* The share of the whole target that a pass found in the frame. */
@@ -172,17 +191,13 @@ static double share_seen(const cs_comparison *blocks)
     return (double)blocks->agreement / blocks->trust * blocks->tested / (blocks->tested + blocks->deferred + blocks->unseen);
 }
 
-static cs_vec2 centre_of(const cs_estimate *estimate)
-{
-    return cs_project(estimate->h, (cs_vec2){0, 0});
-}
-
 /* A repetitive target also fits where it is not, so step from echo to echo while that fits better.
  * Returns the layer that judged the best place, or NULL if another place fits as well. */
 static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *layer, cs_estimate *estimate,
                                  pass *p, cs_found found[2])
 {
     const cs_target *target = quarry->locator->targets + quarry->target;
+    const cs_vec2 centre = cs_centre_of(target);
     const double apart = 2 * layer->step * scale_at(estimate, anchor);
     uint32_t echo = 0, since_gain = 0;
     double seen = share_seen(&p->blocks);
@@ -193,19 +208,19 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
         const double map[9] = {m[0], m[1], m[2], m[3], m[4], m[5], 0, 0, 1};
         cs_estimate other = {.doubt = layer->step};
         cs_homography_multiply(estimate->h, map, other.h);
-        compare(quarry, layer, (int32_t)cs_tune[25], &other, p);
+        compare(quarry, layer, FEW_BLOCKS, &other, p);
         const int promising = p->blocks.tested > 0 && share_seen(&p->blocks) > 0.65 * seen;
         const cs_layer *judged = promising ? judge(quarry, anchor, &other, p, found + 1) : NULL;
         const double gain = judged ? share_seen(&p->blocks) / seen - 1 : -1;
         /* A symmetry leaves the target where it is, and either answer serves. */
-        const int elsewhere = cs_squared_error(other.h, (cs_vec2){0, 0}, centre_of(estimate)) > apart * apart;
+        const int elsewhere = cs_squared_error(other.h, centre, cs_project(estimate->h, centre)) > apart * apart;
         if (gain > 0.005) {
             *estimate = other, *found = found[1], layer = judged, seen = share_seen(&p->blocks);
             since_gain = 0, tied = 0;
         } else {
             echo = (echo + 1) % target->echo_count, since_gain++;
         }
-        tied |= elsewhere && fabs(gain) < cs_tune[51];
+        tied |= elsewhere && fabs(gain) < TIE;
     }
     return tied ? NULL : layer;
 }
@@ -218,5 +233,7 @@ cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estim
     layer = best_echo(quarry, anchor, layer, estimate, &p, found);
     if (!layer) return CS_AMBIGUOUS;
     polish(quarry, anchor, layer, estimate, &p, found);
-    return found->uncertainty < cs_tune[52] * scale_at(estimate, anchor) ? CS_PRESENT : CS_AMBIGUOUS;
+    const float *bounds = quarry->locator->targets[quarry->target].bounds;
+    const double side = CS_MAX(bounds[2] - bounds[0], bounds[3] - bounds[1]) * scale_at(estimate, anchor);
+    return found->uncertainty < MOST_UNCERTAINTY * side ? CS_PRESENT : CS_AMBIGUOUS;
 }

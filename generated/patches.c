@@ -6,8 +6,6 @@
 #include "detect.h"
 #include "internal.h"
 
-float cs_tune[64] = {0, 0, 8, 3, 0.2, 0.04, 9, 2.5, 0.4, 0.8, 0.2, 8, 0.05, 0.4, 1, 4, 0.2, 0.6, 1, 0.9, 4.1, 2, 0.5, 1, 96, 40, 0.15, 0.04, 0.3, 5, 0.02, 0.1, 0.3, 0.45, 8, 5, 16, 3, 20, 10, 8, 0.85, 0.3, 8, 1, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-
 /* The x and then the y of each sample, for each turn. */
 const int8_t cs_turned_grids[CS_TURNS][2 * 64] = {
     {
@@ -734,7 +732,7 @@ size_t cs_find_patches(const cs_image *image, const cs_patch_options *options, v
     smooth_with[options->backend](image, p.rows, p.smooth);
     const cs_image smooth = {p.smooth, width, width, height, 8};
     const cs_image inner = {p.smooth + margin * (width + 1), width, width - 2 * margin, height - 2 * margin, 8};
-    const cs_detect_options rules = {.backend = options->backend, .threshold = options->threshold, .suppression = (cs_suppression)cs_tune[0]};
+    const cs_detect_options rules = {.backend = options->backend, .threshold = options->threshold};
     size_t count = cs_detect(cs_fast9(), &inner, &rules, p.detection, p.corners, p.scores, p.capacity);
     count = keep_best_of_cells(&p, CS_MIN(count, p.capacity), image, options->cell);
     describe_with[options->backend](&smooth, p.corners, count, patches);

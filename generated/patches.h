@@ -12,8 +12,6 @@
 #define CS_CODE_BITS 14
 #define CS_PATCH_BORDER 10
 
-extern float cs_tune[64];
-
 /* 8 by 8 samples, two pixels apart, on a grid that is turned towards the patch's centroid. */
 typedef struct {
     uint64_t levels[5]; /* a bit for each sample, in the word of its level of brightness */

@@ -312,7 +312,6 @@ void cs_describe_patches_scalar(const cs_image *smooth, const cs_point *corners,
             find_centroid(centres[p], stride, centroids[p]);
         }
         for (int p = 0; p < size; p++) turns[p] = turn_towards(centroids[p][0], centroids[p][1]);
-        if (cs_tune[1]) memset(turns, 0, sizeof turns);
         for (int p = 0; p < size; p++) {
             const int8_t *grid = cs_turned_grids[turns[p]];
             int32_t offsets[64];

@@ -6,7 +6,15 @@ from itertools import product
 from cornersmith.codegen.render import render, render_kernels
 
 HEADERS = ("patches.h", "locate.h")
-_FILES = ("patches.h", "patches.c", "locate.h", "locate_job.h", "locate.c", "locate_estimate.c", "locate_verify.c")
+_FILES = (
+    "patches.h",
+    "patches.c",
+    "locate.h",
+    "locate_job.h",
+    "locate.c",
+    "locate_estimate.c",
+    "locate_verify.c",
+)
 _KERNELS = ("patches", "locate_match", "locate_align")
 
 TURNS = 64
@@ -17,9 +25,7 @@ _WAVES = (
     *((2, 0), (0, 2), (1, 1), (2, 1), (1, 2), (3, 0), (0, 3)),
     *((2, 2), (3, 1), (1, 3), (4, 0), (0, 4), (3, 2), (2, 3)),
 )
-import os
-
-_DISC = float(os.environ.get("DISC", 7.5))
+_DISC = 7.5  # the radius within which the centroid is taken
 
 
 def _turned_grids(directions: list[tuple[float, float]]) -> list[list[list[int]]]:

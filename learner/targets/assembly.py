@@ -23,7 +23,11 @@ _ESSENTIAL_BLOCKS = 14
 
 
 def _target(
-    name: str, reference: Reference, scales: list[Learned], layers: dict[float, Records], echoes: Records
+    name: str,
+    reference: Reference,
+    scales: list[Learned],
+    layers: dict[float, Records],
+    echoes: Records,
 ) -> Target:
     table = np.zeros(len(layers), LAYER)
     table["step"], table["block_count"] = list(layers), [len(each) for each in layers.values()]
@@ -33,6 +37,7 @@ def _target(
         reference.size,
         0,
         (),
+        reference.bounds,
         np.concatenate([scale.features for scale in scales]),
         np.concatenate([scale.code_odds for scale in scales]),
         table,

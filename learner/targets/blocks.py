@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 from cornersmith.generated._native import lib
 from cornersmith.learner.targets.features import rank_within
 from cornersmith.learner.targets.reference import Plane, Raster, blurred
-from cornersmith.learner.targets.views import E
 from cornersmith.runtime.geometry.warping import project
 from cornersmith.runtime.targets.records import BLOCK, Records
 
-_BLUR = E("BBLUR", 0.55)  # about what a frame's pixels have once they are interpolated
-_FAINT = E("FAINT", 2.5)  # the contrast of a block that is trusted by half; a reference's is 50
-_LEAST_TRUST = E("LTRUST", 0.2)
+_BLUR = 0.55  # about what a frame's pixels have once they are interpolated
+_FAINT = 2.5  # the contrast of a block that is trusted by half; a reference's is 50
+_LEAST_TRUST = 0.2
 _LARGEST_WEIGHT = 64
 _RAMP = np.arange(8) - 3.5
 _PLANES = np.linalg.qr(np.column_stack([np.ones(64), np.tile(_RAMP, 8), _RAMP.repeat(8)]))[0]
@@ -74,7 +73,7 @@ def cut_blocks(raster: Raster, quota: int) -> Records:
     xx, xy, yy = (_box_sums(product, 8) for product in (dx * dx, dx * dy, dy * dy))
     cornerness = np.sqrt(np.maximum(xx * yy - xy * xy, 0)) + 0.05 * (xx + yy)
     whole = _box_sums(raster.cover, 10) > 99.5
-    cell = max(int(E("BCELL", 6)), round((np.count_nonzero(whole) / quota) ** 0.5))
+    cell = max(6, round((np.count_nonzero(whole) / quota) ** 0.5))
     x, y = _best_of_cells(cornerness * whole, cell)
 
     template = _windows(pixels, x, y)

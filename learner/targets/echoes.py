@@ -29,10 +29,14 @@ def find_echoes(reference: Reference) -> Records:
         likeness = np.fft.irfft2(spectrum, shape) / (detail**2).sum()
         y, x = np.nonzero(likeness > _LEAST_LIKENESS)
         near = np.arange(-2, 3)
-        around = likeness[(y[:, None, None] + near[:, None]) % shape[0], (x[:, None, None] + near) % shape[1]]
+        around = likeness[
+            (y[:, None, None] + near[:, None]) % shape[0], (x[:, None, None] + near) % shape[1]
+        ]
         peaks = (likeness[y, x] >= around.max(axis=(1, 2))) & ((x + y > 0) | (quarters > 0))
         best = np.argsort(-likeness[y, x][peaks], kind="stable")
-        lags = np.column_stack([x, y])[peaks][best[: _MOST_FOR_A_TURN if quarters else _MOST_SHIFTS]]
+        lags = np.column_stack([x, y])[peaks][
+            best[: _MOST_FOR_A_TURN if quarters else _MOST_SHIFTS]
+        ]
         lags = np.where(lags < (width, height), lags, lags - shape[::-1])
         turn = np.linalg.matrix_power(_QUARTER_TURN, quarters)
         origin = (np.array(turned.shape[::-1]) - 1 - turn @ (width - 1, height - 1)) / 2

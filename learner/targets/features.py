@@ -7,18 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.generated._native import lib
-from cornersmith.learner.targets.views import E, Sample
+from cornersmith.learner.targets.views import Sample
 from cornersmith.runtime.geometry.warping import project
 from cornersmith.runtime.targets.records import FEATURE, Records
 
-_RARE = E("RARE", 0.05)
-_RADIUS2 = E("RAD2", 5)  # squared: a corner within about 2 px of a feature joins it
+_RARE = 0.05
+_RADIUS2 = 5  # squared: a corner within about 2 px of a feature joins it
 _SECTORS = 36
-_SECTOR_REACH = int(E("SREACH", 2))
-_FEWEST_PATCHES = int(E("FEWEST", 5))
+_SECTOR_WEIGHTS = (4, 3, 2)  # by distance: it must also point within about 25 degrees
+_DIRECTIONS = 2  # that one corner may have
+_FEWEST_PATCHES = 5
 _MOST_PATCHES = 255  # counts are summed in bytes
 _REGIONS = 4  # along each side
-_CROWDING = E("CROWD", 0.15)
+_CROWDING = 0.6
+_STEEP_MERIT = 0.8  # steep views are rarer than frontal ones
+_USUAL_RARITY, _LEAST_RARITY = 150, 60  # of a feature's 320 bits
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,14 @@ def _clusters(sample: Sample) -> NDArray[np.intp]:
     groups = spots[placed] * len(sample.views) + sample.bins[placed]
     sectors = np.floor(_turns(sample.shapes[placed]) * _SECTORS).astype(np.intp) % _SECTORS
     labels = np.full(len(spots), -1)
-    window = np.arange(-_SECTOR_REACH, _SECTOR_REACH + 1)
-    gaps = (
-        np.arange(_SECTORS)[:, None] - np.arange(_SECTORS) + _SECTORS // 2
-    ) % _SECTORS - _SECTORS // 2
-    kernel = np.maximum(_SECTOR_REACH + 2 - np.abs(gaps), 0) * np.isin(gaps, window)
-    for attempt in range(int(E("MODES", 2))):  # a corner may have two directions
+    ring = np.zeros(_SECTORS, np.float32)
+    for distance, weight in enumerate(_SECTOR_WEIGHTS):
+        ring[[distance, -distance]] = weight
+    kernel = np.array([np.roll(ring, sector) for sector in range(_SECTORS)])
+    for _ in range(_DIRECTIONS):
         size = groups.max(initial=0) + 1
         counts = np.bincount(groups * _SECTORS + sectors, minlength=size * _SECTORS)
-        modes = (
-            counts.reshape(size, _SECTORS).astype(np.float32) @ kernel.astype(np.float32)
-        ).argmax(axis=1)
+        modes = (counts.reshape(size, _SECTORS).astype(np.float32) @ kernel).argmax(axis=1)
         near = kernel[modes[groups], sectors] > 0
         labels[placed[near]] = labels.max(initial=-1) + 1 + groups[near]
         placed, groups, sectors = placed[~near], groups[~near], sectors[~near]
@@ -95,11 +95,11 @@ def _choose(sample: Sample, labels: NDArray[np.intp], quota: int) -> NDArray[np.
     member[labels] = np.arange(len(labels))
     candidates = np.flatnonzero(counts >= _FEWEST_PATCHES)
     bins = sample.bins[member[candidates]]
-    merit = (counts[candidates] - 2) / sample.views[bins] * np.where(bins > 0, E("STEEPW", 0.8), 1)
+    merit = (counts[candidates] - 2) / sample.views[bins] * np.where(bins > 0, _STEEP_MERIT, 1)
     order = np.argsort(-merit, kind="stable")
     regions = (sample.xy[member[candidates]] * _REGIONS // sample.raster.pixels.shape[::-1]).clip(0)
     crowding = rank_within((regions @ [1, _REGIONS + 1])[order]) * _REGIONS**2 / quota
-    order = order[np.argsort(-merit[order] / (1 + 4 * _CROWDING * crowding), kind="stable")][:quota]
+    order = order[np.argsort(-merit[order] / (1 + _CROWDING * crowding), kind="stable")][:quota]
     return candidates[order]
 
 
@@ -129,13 +129,13 @@ def learn_features(sample: Sample, quota: int) -> Learned:
     seen = _bit_counts(patches["levels"], starts).reshape(-1, 5, 64).astype(np.float32)
     beside = np.pad(seen, ((0, 0), (1, 1), (0, 0)))
     total = counts[:, None, None]
-    rare = seen + E("LEND", 1) * (beside[:, :-2] + beside[:, 2:]) / total < _RARE * total
+    rare = seen + (beside[:, :-2] + beside[:, 2:]) / total < _RARE * total
     features["rare"] = np.packbits(rare, axis=2, bitorder="little").view("<u8")[..., 0]
-    rarity = rare.sum(axis=(1, 2))
-    features["limit"] = np.clip(E("LIM0", 5) + E("LIM1", 0) * (rarity - 150) + 0.5, 1, 12)
-    features["strength"] = np.clip(E("STR0", 100) + E("STR1", 0.5) * (rarity - 150), 0, 200).clip(
-        8 * features["limit"]
-    )
+    rarity = rare.sum(axis=(1, 2), dtype=int)
+    # The more levels a feature rules out, the more a match with it means, and the more errors it
+    # can forgive without letting strangers in.
+    features["limit"] = np.clip(4.5 + 0.03 * (rarity - _USUAL_RARITY), 1, 12)
+    features["strength"] = 100 + (rarity - _USUAL_RARITY) // 2
 
     xy = np.add.reduceat(sample.xy[members], starts) / counts[:, None]
     features["x"], features["y"] = project(sample.raster.to_own, xy).clip(-1, 1).T
@@ -146,5 +146,5 @@ def learn_features(sample: Sample, quota: int) -> Learned:
 
     ones = _bit_counts(patches["code"], starts)[:, : lib.CS_CODE_BITS]
     odds = 256 * (ones + 0.2) / (counts[:, None] + 0.4)
-    useful = rarity >= E("MINRARE", 60)
+    useful = rarity >= _LEAST_RARITY
     return Learned(features[useful], odds.round().clip(1, 255).astype(np.uint8)[useful])

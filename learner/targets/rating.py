@@ -17,9 +17,10 @@ _STEEPEST = np.radians(55)
 _FOCAL_LENGTH = 500
 _MOST_HIDDEN = 0.4
 _NOISE = 5
-_RIGHT = 0.015  # the greatest mean error of the outline, as a share of the extent
-_WRONG = 0.05
+_RIGHT = 0.01  # the greatest mean error of the outline, as a share of its length
+_WRONG = 0.04
 _GOOD_RATING = 80
+_MANY_ECHOES = 3
 _LEAST_EXTENT = 100
 
 
@@ -40,33 +41,36 @@ def _partly_hidden(picture: NDArray[np.uint8], rng: np.random.Generator) -> NDAr
 
 
 def _errors(target: Target, reference: Reference, rng: np.random.Generator) -> NDArray[np.float64]:
-    """Return the outline's error in each view as a share of the extent, or NaN for a miss."""
+    """Return the outline's error in each view as a share of its length, or NaN for a miss."""
     locator, errors = Locator([target]), []
-    corners = (target.outline - target.outline.mean(axis=0)) / own_unit(target.size)
+    corners = np.array(target.bounds)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+    in_reference = corners * own_unit(target.size) + target.outline.mean(axis=0)
+    length = np.ptp(corners, axis=0).max() / reference.extent
     grain = (rng.standard_normal(2 * _FRAME[0] * _FRAME[1]) * _NOISE).astype(np.int16)
-    for extent in _EXTENTS:
-        extent = min(extent, extent * 2 * reference.extent / 1.5)  # a long strip must fit, too
+    for usual in _EXTENTS:
+        extent = usual * min(1, (2 / length) ** 0.5)  # a long strip must fit, too
         raster = reference.raster(reference.extent / extent)
         plane: Plane = blurred(on_backdrop(raster, 8, rng), 0.8)
         picture = (plane * min(0.7 * reference.contrast, 0.7) + 128).clip(0, 255).astype(np.uint8)
         for _ in range(_VIEWS // len(_EXTENTS)):
-            truth = _viewpoint(1 / raster.step, rng)
+            truth = _viewpoint(1 / raster.step, rng) @ affine(1, -corners.mean(axis=0))
             to_frame = truth @ raster.to_own @ affine(1, -8)
             frame = warp(_partly_hidden(picture, rng), to_frame, _FRAME, fill=128)
             noise = grain[rng.integers(frame.size) :][: frame.size].reshape(frame.shape)
             found = locator.locate((frame + noise).clip(0, 255).astype(np.uint8))
-            offsets = [each.outline - project(truth, corners) for each in found]
+            offsets = [
+                project(each.homography, in_reference) - project(truth, corners) for each in found
+            ]
             worst = max((np.hypot(*each.T).mean() for each in offsets), default=np.nan)
-            errors.append(worst / extent)
+            errors.append(worst / (extent * length))
     return np.array(errors)
 
 
-def _advice(target: Target, reference: Reference, errors: NDArray[np.float64]) -> list[str]:
+def _advice(target: Target, reference: Reference) -> list[str]:
     advice = []
-    if np.count_nonzero(errors > _WRONG) >= 3:
-        advice.append("It is repetitive: one part is taken for another. Add something unique.")
-    # The finest layer shows where the detail lies, and the coarser ones blur that.
-    layer = target.layers[min(3, len(target.layers) - 1)]
+    if len(target.echoes) >= _MANY_ECHOES:
+        advice.append("It is repetitive: one part can be taken for another. Add something unique.")
+    layer = target.layers[min(4, len(target.layers) - 1)]
     blocks = target.blocks[layer["first_block"] :][: layer["block_count"]]
     trust, xy = blocks["trust"], np.column_stack([blocks["x"], blocks["y"]])
     raster = reference.octaves[-1]
@@ -89,4 +93,4 @@ def rate(target: Target, reference: Reference, seed: int) -> tuple[int, tuple[st
     """Return a rating from 0 to 100, and advice if it is poor. A wrong answer counts twice."""
     errors = _errors(target, reference, np.random.default_rng([seed, 1]))
     rating = max(0, round(100 * float(np.mean(errors < _RIGHT) - np.mean(errors > _WRONG))))
-    return rating, () if rating >= _GOOD_RATING else tuple(_advice(target, reference, errors))
+    return rating, () if rating >= _GOOD_RATING else tuple(_advice(target, reference))

@@ -81,6 +81,7 @@ class Reference:
     """A target's picture, with a standard brightness and contrast."""
 
     size: tuple[int, int]
+    bounds: tuple[float, float, float, float]  # of the mask, in the target's own coordinates
     octaves: list[Raster]  # finest first
     extent: float  # the square root of the target's area, in its own units
     contrast: float  # of the original, relative to the standard
@@ -88,6 +89,12 @@ class Reference:
     @property
     def finest_step(self) -> float:
         return self.octaves[0].step
+
+    @property
+    def filled(self) -> float:
+        """The share of its bounds that the target covers."""
+        left, top, right, bottom = self.bounds
+        return self.extent**2 / ((right - left) * (bottom - top))
 
     def raster(self, step: float) -> Raster:
         """Return the picture with pixels `step` apart."""
@@ -108,7 +115,21 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
     if area < MIN_SIDE**2:
         raise ValueError(f"the mask leaves too little of the picture: {area} pixels")
 
-    shrink = max(1, min(int(area**0.5 / _WORKING_EXTENT + 0.5), min(width, height) // MIN_SIDE))
+    first = np.zeros(2, int)
+    if inside is not None:
+        rows, columns = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
+        box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        pixels, inside, first = pixels[box], inside[box], np.array([columns[0], rows[0]])
+    unit = own_unit((width, height))
+    corner = (first - np.array([width, height]) / 2) / unit
+    left, top, right, bottom = (
+        *corner.tolist(),
+        *(corner + np.array(pixels.shape[::-1]) / unit).tolist(),
+    )
+
+    shrink = max(
+        1, min(int(pixels.size**0.5 / _WORKING_EXTENT + 0.5), min(pixels.shape) // MIN_SIDE)
+    )
     plane = _block_means(pixels, shrink)
     cover = np.ones_like(plane) if inside is None else _block_means(inside, shrink)
     values = plane[cover >= cover.max()]
@@ -119,13 +140,17 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
         )
     plane = np.where(cover >= cover.max(), (plane - mean) * (_SPREAD / spread), np.float32(0))
 
-    unit = own_unit((width, height))
-    to_own = affine(shrink / unit, (shrink - np.array([width, height])) / 2 / unit)
-    octaves = [Raster(plane, cover, to_own)]
+    octaves = [Raster(plane, cover, affine(shrink / unit, corner + shrink / 2 / unit))]
     while min(octaves[-1].pixels.shape) >= 2 * MIN_SIDE:
         octaves.append(octaves[-1].with_step(2 * octaves[-1].step))
     levels = 255 / np.ptp(values) if pixels.itemsize == 2 else 1
-    return Reference((width, height), octaves, area**0.5 / unit, spread * levels / _SPREAD)
+    return Reference(
+        (width, height),
+        (left, top, right, bottom),
+        octaves,
+        area**0.5 / unit,
+        float(spread * levels / _SPREAD),
+    )
 
 
 def _block_means(values: NDArray[Any], side: int) -> Plane:

@@ -15,7 +15,7 @@ from cornersmith.learner.targets.blocks import cut_blocks
 from cornersmith.learner.targets.features import Learned, learn_features
 from cornersmith.learner.targets.rating import rate
 from cornersmith.learner.targets.reference import Reference, read_reference
-from cornersmith.learner.targets.views import TILT_AXES, E, sample_scale
+from cornersmith.learner.targets.views import TILT_AXES, sample_scale
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.gray import ImageLike
 from cornersmith.runtime.targets.target import Target
@@ -25,28 +25,31 @@ from cornersmith.runtime.threads import map_in_threads
 MIN_BYTES = 16_000
 
 # An extent is the square root of the target's area, in the pixels of a view or of a layer.
-_SCALE_SPACING = 2 ** (1 / E("PEROCT", 3))
-_SCALE_EXTENTS = (E("EMIN", 32), E("EMAX", 340))
+_SCALE_SPACING = 2 ** (1 / 3)
+_SCALE_EXTENTS = (32, 340)
 _LAYER_SPACING = 2**0.5
-_LAYER_EXTENTS = (E("LMIN", 40), 460)
-_PIXELS_A_SCALE = E("PIX", 3e6)
-_VIEWS = (E("VMIN", 24), E("VMAX", 300))
-_VIEWS_FOR_TILT_BINS = E("TILTV", 100)
-_PIXELS_A_FEATURE, _MOST_FEATURES = E("QAREA", 25), E("QMAX", 300)
+_LAYER_EXTENTS = (28, 460)
+_PIXELS_A_SCALE = 3e6
+_VIEWS = (24, 300)
+_VIEWS_FOR_TILT_BINS = 100
+_PIXELS_A_FEATURE, _MOST_FEATURES = 25, 220
 _PIXELS_A_BLOCK, _FEWEST_BLOCKS = 500, 128
 
 
 def _extents(reference: Reference, span: tuple[float, float], spacing: float) -> list[float]:
     """Return a geometric series of extents, up to about the reference's own."""
-    largest = min(span[1], 1.1 * reference.extent / reference.finest_step)
+    largest = min(
+        span[1] * min(1, 2 * reference.filled) ** 0.5,
+        1.1 * reference.extent / reference.finest_step,
+    )
     count = max(1, 1 + int(np.log(largest / span[0]) / np.log(spacing)))
     return [span[0] * spacing**i for i in range(count)]
 
 
 def _learn_scale(reference: Reference, extent: float, seed: int) -> Learned:
-    count = int(np.clip(_PIXELS_A_SCALE / extent**2, *_VIEWS))
+    count = int(np.clip(_PIXELS_A_SCALE * reference.filled / extent**2, *_VIEWS))
     views = [count]
-    if count >= _VIEWS_FOR_TILT_BINS and TILT_AXES:
+    if count >= _VIEWS_FOR_TILT_BINS:
         views = [count // 3] + [2 * count // 3 // TILT_AXES] * TILT_AXES
     rng = np.random.default_rng([seed, 0, int(extent)])
     sample = sample_scale(reference, reference.extent / extent, _SCALE_SPACING, views, rng)
@@ -108,6 +111,6 @@ def train_target(
         layers[step] = cut_blocks(reference.raster(step), quota)
     target = assemble(name, reference, scales, layers, max_bytes)
     step_done()
-    rating, advice = rate(target, reference, seed) if E("RATE", 1) else (0, ())
+    rating, advice = rate(target, reference, seed)
     step_done()
     return replace(target, rating=rating, advice=advice)

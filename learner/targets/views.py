@@ -1,6 +1,5 @@
 """Renders a target at one scale from many viewpoints, and collects the patches that are seen."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,16 +11,15 @@ from cornersmith.runtime.geometry.warping import warp
 from cornersmith.runtime.native import backend_code, c_image, workspace
 from cornersmith.runtime.targets.records import PATCH, Records
 
-E = lambda k, d: float(os.environ.get(k, d))
-
 _OVERSAMPLING = 1.4
-_BLURS = np.array([0.3, 0.45, 0.6, 0.9]) * E("BLUR", 1)  # sigma, in pixels of the view
+_BLURS = (0.3, 0.45, 0.6, 0.9)  # sigma, in pixels of the view
 _BACKDROPS = 3  # for each blur
 _MARGIN = 11  # pixels of backdrop around the target
-_NOISE = E("NOISE", 3)  # sigma
-_THRESHOLD, _CELL = int(E("TTH", 4)), int(E("TCELL", 9))
-TILT_AXES = int(E("AXES", 4))
-_FRONTAL_TILT, _STEEPEST_TILT = np.radians([E("FT", 38), E("ST", 58)])
+_NOISE = 3  # sigma
+_THRESHOLD, _CELL = 4, 9  # the cells are finer than a locator's, so that runners-up are learned
+TILT_AXES = 4
+_FRONTAL_TILT, _STEEPEST_TILT = np.radians([38, 58])
+_TILT_WITHOUT_BINS = np.radians(45)
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,19 @@ def exposed(plane: Plane, gain: float) -> NDArray[np.uint8]:
 
 
 def _viewpoints(
-    bins: NDArray[np.intp], spacing: float, rng: np.random.Generator
+    bins: NDArray[np.intp], spacing: float, aspect: float, rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """Return the linear part of each view: foreshortened with its area kept, zoomed and turned."""
     count, steep = len(bins), bins > 0
-    widest = _FRONTAL_TILT if steep.any() else np.radians(E("WT", 45))
-    tilt = np.where(
-        steep, rng.uniform(widest, _STEEPEST_TILT, count), widest * rng.random(count) ** 0.5
-    )
-    axis = np.pi * np.where(
-        steep, (bins + rng.uniform(-0.5, 0.5, count)) / max(1, TILT_AXES), rng.random(count)
-    )
+    widest = _FRONTAL_TILT if steep.any() else _TILT_WITHOUT_BINS
+    frontal = widest * rng.random(count) ** 0.5
+    tilt = np.where(steep, rng.uniform(widest, _STEEPEST_TILT, count), frontal)
+    binned = (bins + rng.uniform(-0.5, 0.5, count)) / TILT_AXES
+    axis = np.pi * np.where(steep, binned, rng.random(count))
     stretch = np.cos(tilt)[:, None] ** [0.5, -0.5] * spacing ** rng.uniform(-0.5, 0.5, (count, 1))
-    turn = rng.uniform(-np.pi, np.pi, count)
-    return rotations(turn) * stretch[:, None, :] @ rotations(-axis)
+    # A long strip stays near the axes, or its views would be mostly empty.
+    turn = np.pi / 2 * (rng.integers(4, size=count) + rng.uniform(-1, 1, count) / max(2, aspect))
+    return rotations(turn + axis) * stretch[:, None, :] @ rotations(-axis)
 
 
 def _find_patches(view: NDArray[np.uint8]) -> Records:
@@ -102,13 +99,13 @@ def sample_scale(
     source_to_raster = np.linalg.inv(raster.to_own) @ fine.to_own @ affine(1, -margin)
 
     bins = np.repeat(np.arange(len(views)), views)
-    linear = _viewpoints(bins, spacing, rng)
     sides = np.array(raster.pixels.shape[::-1])
+    linear = _viewpoints(bins, spacing, sides.max() / sides.min(), rng)
     sizes = (np.abs(linear) @ sides).astype(int) + 2 * lib.CS_PATCH_BORDER + _CELL
     shifts = sizes / 2 - linear @ (sides / 2) + rng.uniform(-0.5, 0.5, sizes.shape) * _CELL
     largest = int(sizes.prod(axis=1).max())
     grain = rng.standard_normal(largest + 4096, np.float32) * _NOISE
-    noise = grain.round().clip(-16, 16).astype(np.int8).view(np.uint8)
+    noise = grain.round().clip(-16, 16).astype(np.int8).view(np.uint8)  # adds by wrapping
 
     found = []
     for number, start in enumerate(rng.integers(4096, size=len(bins))):

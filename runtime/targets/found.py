@@ -20,7 +20,7 @@ class Found:
         inliers: How many small blocks of the reference were seen where the homography puts them.
         confidence: The share of the target's detail in view that agrees with the frame, up to 1.
             What hides, blurs or alters the target lowers it.
-        uncertainty: The expected error of the outline, in pixels.
+        uncertainty: A cautious estimate of the error at the target's corners, in pixels.
         size: The reference's width and height.
         source_xy: (inliers, 2): the centres of those blocks in the reference.
         seen_xy: (inliers, 2): where each fits best in the frame.

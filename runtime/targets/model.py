@@ -1,6 +1,5 @@
 """Joins targets into the constant arrays of one `cs_locator`, and builds its index."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +11,10 @@ from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.targets.records import TARGET, Records
 from cornersmith.runtime.targets.target import Target
 
-_COVERED = float(os.environ.get("COVER", 0.85))  # the share of a feature's patches that find it
+_COVERED = 0.85  # the share of a feature's patches that find it
 _DOUBTFUL_BITS = 7  # only a feature's least certain bits are tried both ways
-_MOST_ENTRIES = int(os.environ.get("ENTRIES", 48))
+_MOST_ENTRIES = 48  # of one feature
+_ROOM = 24  # in a bucket, for one target
 _ONE = 1 << 22
 _LINE = 64
 
@@ -46,7 +46,9 @@ class Model:
         return ffi.new("cs_locator *", (*pointers, len(self.targets), self.index_bits))
 
 
-def _likely_codes(code_odds: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint16], NDArray[np.int32]]:
+def _likely_codes(
+    code_odds: NDArray[np.uint8],
+) -> tuple[NDArray[np.intp], NDArray[np.uint16], NDArray[np.int32]]:
     """Return features, codes that their patches often have, and how often.
 
     The bits are taken as independent, which foresees codes that training happened not to see.
@@ -78,11 +80,13 @@ def _index(targets: Sequence[Target], bits: int) -> tuple[NDArray[np.uint32], ND
     parts, first = [], 0
     for target in targets:
         own, codes, shares = _likely_codes(target.code_odds[:, :bits])
-        parts.append(codes.astype(np.int64) << 48 | (_ONE - shares).astype(np.int64) << 24 | own + first)
+        parts.append(
+            codes.astype(np.int64) << 48 | (_ONE - shares).astype(np.int64) << 24 | own + first
+        )
         first += len(target.features)
     keys = np.sort(np.concatenate(parts))
     sizes = np.bincount(keys >> 48, minlength=1 << bits)
-    room = int(float(os.environ.get("ROOM", 24)) * len(targets) ** float(os.environ.get("ROOMP", .5))) if bits else first
+    room = max(round(_ROOM * len(targets) ** 0.2), len(targets)) if bits else first
     keys = keys[np.arange(len(keys)) - (sizes.cumsum() - sizes).repeat(sizes) < room]
     starts = np.append(0, np.minimum(sizes, room).cumsum())
     return starts.astype(np.uint32), (keys & 0xFFFFFF).astype(np.uint32)
@@ -104,16 +108,13 @@ def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
     layers["first_block"] = layers["block_count"].cumsum() - layers["block_count"]
     table = np.zeros(len(targets), TARGET)
     table["width"], table["height"] = np.transpose([target.size for target in targets])
+    table["bounds"] = [target.bounds for target in targets]
     for part, field in (("layer", "layers"), ("echo", "echoes")):
         lengths = [len(getattr(target, field)) for target in targets]
         table[f"{part}_count"], table[f"first_{part}"] = lengths, np.cumsum(lengths) - lengths
 
     # A small model gets few buckets, which would otherwise outweigh its features.
-    bits = (
-        min(int(os.environ.get("BITS", lib.CS_CODE_BITS)), len(features).bit_length() + 1)
-        if index
-        else 0
-    )
+    bits = min(lib.CS_CODE_BITS, len(features).bit_length() + 1) if index else 0
     buckets, entries = _index(targets, bits)
     return Model(
         table,

@@ -31,6 +31,7 @@ LAYER = _struct(("first_block", "u4"), ("block_count", "u4"), ("step", "f4"))
 ECHO = _struct(("map", "f4", 6))
 TARGET = _struct(
     *((name, "i4") for name in ("width", "height")),
+    ("bounds", "f4", 4),
     *((name, "u4") for name in ("first_layer", "layer_count", "first_echo", "echo_count")),
 )
 GUESS = _struct(("homography", "f8", (3, 3)), ("target", "i4"))

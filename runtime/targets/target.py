@@ -30,6 +30,7 @@ class Target:
     size: tuple[int, int]
     rating: int
     advice: tuple[str, ...]
+    bounds: tuple[float, ...] = field(repr=False)  # of its mask: left, top, right and bottom
     features: Records = field(repr=False)
     code_odds: NDArray[np.uint8] = field(repr=False)  # how often, in 256ths, each bit is set
     layers: Records = field(repr=False)

@@ -24,7 +24,7 @@ MAX_NAME = 200
 _MAX_LAYERS = _MAX_ECHOES = 32
 _DIGEST_BYTES = 32
 _OPENING = b'{"format": "cornersmith-'
-_NOTES = ("name", "size", "rating", "advice")
+_NOTES = ("name", "size", "rating", "advice", "bounds")
 _ARRAYS: dict[str, tuple[np.dtype[Any], int]] = {  # the type and the number of dimensions
     "features": (FEATURE, 1),
     "code_odds": (np.dtype(np.uint8), 2),
@@ -130,6 +130,9 @@ def check(fields: Mapping[str, Any]) -> None:
     _require("rating is", _is_whole(fields["rating"], 0, 100))
     _require("advice is", isinstance(advice, tuple))
     _require("advice is", *(isinstance(line, str) and _is_plain(line) for line in advice))
+    bounds = fields["bounds"]
+    _require("bounds are", isinstance(bounds, tuple) and len(bounds) == 4)
+    _require("bounds are", *(type(each) is float and abs(each) < 1.001 for each in bounds))
     for name, (kind, dimensions) in _ARRAYS.items():
         array = fields[name]
         typed = isinstance(array, np.ndarray) and (array.dtype, array.ndim) == (kind, dimensions)
