@@ -14,6 +14,7 @@ extern "C" {
 #include "detect.h"
 #include "select.h"
 #include "orb.h"
+#include "brief.h"
 #include "hamming.h"
 #include "homography.h"
 #include "imaging.h"

@@ -13,7 +13,7 @@ static cs_locate_kernel *const locate_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(
 static cs_describe_kernel *const describe_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_describe);
 
 /* A level's share of the features, as a part of the next finer level's. */
-#define SHARE_RATIO 0.75f
+#define SHARE_RATIO 0.8f
 /* Corners that move to one pixel come from rows at most two apart. */
 #define CLAIMED_ROWS 4
 
@@ -164,7 +164,7 @@ static void describe(const extraction *job, size_t count, const cs_orb_options *
             features->scale[end] = job->levels[level].scale;
             features->score[end] = job->located[i].harris;
         }
-        describe_kernels[options->backend](&job->levels[level].image, pixels, first, end, options, job->scratch, features);
+        describe_kernels[options->backend](&job->levels[level].image, pixels, first, end, options->pattern, job->scratch, features);
     }
 }
 

@@ -9,6 +9,9 @@
 
 #define CS_ORB_MAX_LEVELS 16
 #define CS_ORB_MAX_SIDE 1000000
+#define CS_ORB_MAX_BITS 1024
+#define CS_ORB_MAX_POINTS 640
+#define CS_ORB_FEW_POINTS 128 /* tests that share this many points run in vector registers */
 #define CS_ORB_ANGLE_STEPS 64
 #define CS_ORB_RADIUS 13       /* a test's points have x * x + y * y <= RADIUS * (RADIUS + 1) */
 #define CS_ORB_PATCH_BYTES 896 /* a smoothed patch */
@@ -18,18 +21,27 @@ typedef struct {
     int8_t x1, y1, x2, y2;
 } cs_test;
 
-/* Turns `bits` tests to every angle, once for all frames. The table holds places in a patch:
- * uint16_t [CS_ORB_ANGLE_STEPS][2][bits]. */
-void cs_orb_steer(const cs_test *tests, int32_t bits, uint16_t *steered);
+/* Tests turned to every angle. Each distinct point is read once, however many tests share it. */
+typedef struct {
+    int32_t bits, points;               /* both are multiples of 64 */
+    uint16_t ends[2 * CS_ORB_MAX_BITS]; /* the first point of each test, then the second of each */
+    uint8_t byte_ends[2 * CS_ORB_MAX_BITS];
+    uint16_t places[CS_ORB_ANGLE_STEPS * CS_ORB_MAX_POINTS]; /* in a patch: `points` for each angle */
+} cs_steered;
+
+/* Prepares `bits` tests, a multiple of 64. Call it once for all frames. */
+void cs_orb_steer(const cs_test *tests, int32_t bits, cs_steered *steered);
+
+/* The 256 shipped tests, best first. */
+const cs_test *cs_orb_tests(void);
 
 /* Zero is a sound value for every field after `candidates`. */
 typedef struct {
     cs_backend backend;
-    const uint16_t *steered;
-    int32_t bits;       /* a multiple of 64 */
+    const cs_steered *pattern;
     int32_t levels;     /* 1 to CS_ORB_MAX_LEVELS, each 3/4 the size of the last; fewer if small */
     size_t quota;       /* the most features to return */
-    size_t candidates;  /* how many corners to choose them from; 1.5 quotas serve well */
+    size_t candidates;  /* how many corners to choose them from; 1.4 quotas serve well */
     int32_t spread;     /* whether to favour corners in sparse regions */
     int32_t threshold;  /* a floor, in the image's units */
     const uint8_t *mask; /* NULL, or 0 where no feature is wanted */

@@ -14,6 +14,12 @@
 typedef __m128i vu8;
 #define U8_LANES 16
 
+/* Copies 32 bytes in one move where it can: memcpy would make two. */
+static inline void u8_copy_32(uint8_t *to, const uint8_t *from)
+{
+    memcpy(to, from, 32);
+}
+
 /* (a + b + 1) / 2. */
 static inline vu8 u8_rounded_mean(vu8 a, vu8 b)
 {
@@ -28,6 +34,20 @@ static inline vu8 u8_load(const uint8_t *from)
 static inline void u8_store(uint8_t *to, vu8 a)
 {
     _mm_storeu_si128((vu8 *)to, a);
+}
+
+/* to[i] = table[at[i]], from a table of 128 bytes. The count is a multiple of 64. */
+static inline void u8_pick(uint8_t *restrict to, const uint8_t *restrict table, const uint8_t *restrict at, size_t count)
+{
+    for (size_t i = 0; i < count; i++) to[i] = table[at[i]];
+}
+
+/* table[at[0]], table[at[1]] and so on, from a table of 896 bytes. */
+static inline vu8 u8_look_up(const uint8_t *table, const uint16_t *at)
+{
+    uint8_t found[16];
+    for (int i = 0; i < 16; i++) found[i] = table[at[i]];
+    return u8_load(found);
 }
 
 /* One bit a lane, set where a == b. */
@@ -53,20 +73,6 @@ static inline uint64_t u8_greater(vu8 a, vu8 b)
     return u8_equal(u8_excess(a, b), u8_splat(0)) ^ (UINT64_MAX >> (64 - 16));
 }
 
-/* table[at[0]], table[at[1]] and so on, from a table of 896 bytes. */
-static inline vu8 u8_look_up(const uint8_t *table, const uint16_t *at)
-{
-    uint8_t found[16];
-    for (int i = 0; i < 16; i++) found[i] = table[at[i]];
-    return u8_load(found);
-}
-
-/* Copies 32 bytes in one move where it can: memcpy would make two. */
-static inline void u8_copy_32(uint8_t *to, const uint8_t *from)
-{
-    memcpy(to, from, 32);
-}
-
 /* The sum of pixels times weights, which lie within 63 of zero. The count is a multiple of 64. */
 static inline int32_t u8_weighted_sum(const uint8_t *pixels, const int8_t *weights, size_t count)
 {
@@ -80,75 +86,105 @@ static inline int32_t u8_weighted_sum(const uint8_t *pixels, const int8_t *weigh
 #define TURN 6.2831853f
 
 typedef struct {
-    uint8_t raw[BATCH][RAW_BYTES]; /* later the smoothed patches */
-    uint8_t blended[BATCH * CS_ORB_PATCH_BYTES + 2 * CS_LINE];
+    uint8_t patches[BATCH][RAW_BYTES];
+    uint8_t samples[BATCH][CS_ORB_PATCH_BYTES];
+    uint8_t ends[2 * CS_ORB_MAX_BITS];
 } batch;
 typedef char scratch_suffices[sizeof(batch) <= CS_DESCRIBE_SCRATCH ? 1 : -1];
 
-/* Weights of 1, 2, 2, 2, 1 eighths, for pixels `step` apart. */
-static inline void blur(const uint8_t *restrict from, ptrdiff_t step, uint8_t *restrict to)
+static inline void copy_patch(const cs_image *level, cs_point at, uint8_t *to)
 {
+    const ptrdiff_t stride = level->stride;
+    const uint8_t *from = (const uint8_t *)level->pixels + (at.y - CS_PATCH_CENTRE) * stride + at.x - CS_PATCH_CENTRE;
+    for (int y = 0; y < CS_PATCH_SIDE; y++) u8_copy_32(to + y * CS_PATCH_SIDE, from + y * stride);
+}
+
+/* Weights of 1, 2, 2, 2, 1 eighths. */
+static inline vu8 blend(vu8 a, vu8 b, vu8 c, vu8 d, vu8 e)
+{
+    return u8_rounded_mean(u8_rounded_mean(b, d), u8_rounded_mean(u8_rounded_mean(a, e), c));
+}
+
+/* Works in place. What runs over from one row to the next lands in columns that no test reads. */
+static inline void smooth(uint8_t *patch)
+{
+    uint8_t down[2 + CS_ORB_PATCH_BYTES + 2];
+    memset(down, 0, 2);
+    memset(down + 2 + CS_ORB_PATCH_BYTES, 0, 2);
     for (int i = 0; i < CS_ORB_PATCH_BYTES; i += U8_LANES) {
-        const vu8 near = u8_rounded_mean(u8_load(from + i - step), u8_load(from + i + step));
-        const vu8 far = u8_rounded_mean(u8_load(from + i - 2 * step), u8_load(from + i + 2 * step));
-        u8_store(to + i, u8_rounded_mean(near, u8_rounded_mean(far, u8_load(from + i))));
+        vu8 p[5];
+        for (int tap = 0; tap < 5; tap++) p[tap] = u8_load(patch + i + tap * CS_PATCH_SIDE);
+        u8_store(down + 2 + i, blend(p[0], p[1], p[2], p[3], p[4]));
     }
+    for (int i = 0; i < CS_ORB_PATCH_BYTES; i += U8_LANES) {
+        vu8 p[5];
+        for (int tap = 0; tap < 5; tap++) p[tap] = u8_load(down + i + tap * 1);
+        u8_store(patch + i, blend(p[0], p[1], p[2], p[3], p[4]));
+    }
+}
+
+/* whole - part if `sign` is negative, else part. Compilers vectorise this form, and not a choice of floats. */
+static inline float mirrored(float part, float whole, int32_t sign)
+{
+    int32_t bits;
+    memcpy(&bits, &whole, sizeof bits);
+    bits &= -(int32_t)((uint32_t)sign >> 31);
+    memcpy(&whole, &bits, sizeof bits);
+    return __builtin_fabsf(whole - part);
 }
 
 /* The direction of (x, y) in turns, from 0 to 1. An odd polynomial gives the arctangent. */
 static inline float direction(int32_t x, int32_t y)
 {
-    const int32_t across = x < 0 ? -x : x, down = y < 0 ? -y : y;
-    const float slope = (float)CS_MIN(across, down) / (float)CS_MAX(CS_MAX(across, down), 1);
+    const int32_t across = __builtin_abs(x), down = __builtin_abs(y), gap = __builtin_abs(across - down);
+    const float slope = (float)(across + down - gap) / ((float)(across + down + gap) + 1e-9f);
     const float square = slope * slope;
     float turns = slope * (0.1590297f + square * (-0.0511167f + square * (0.0232788f + square * -0.0062049f)));
-    turns = 0.25f * (float)(down > across) + (float)(1 - 2 * (down > across)) * turns;
-    turns = 0.5f * (float)(x < 0) + (float)(1 - 2 * (x < 0)) * turns;
-    return 0.9999999f * (float)(y < 0) + (float)(1 - 2 * (y < 0)) * turns;
+    turns = mirrored(turns, 0.25f, across - down);
+    turns = mirrored(turns, 0.5f, x);
+    return mirrored(turns, 0.9999999f, y);
 }
 
-static inline void run_tests(const uint8_t *patch, const uint16_t *places, int32_t bits, uint8_t *descriptor)
+static inline void run_tests(const uint8_t *samples, const cs_steered *pattern, uint8_t *ends, uint8_t *descriptor)
 {
-    for (int32_t first = 0; first < bits; first += 64) {
+    const int32_t bits = pattern->bits;
+    if (pattern->points <= CS_ORB_FEW_POINTS) {
+        u8_pick(ends, samples, pattern->byte_ends, 2 * (size_t)bits);
+    } else {
+        for (int32_t i = 0; i < 2 * bits; i += U8_LANES) u8_store(ends + i, u8_look_up(samples, pattern->ends + i));
+    }
+    for (int32_t first = 0; first < bits; first += 64, ends += 64) {
         uint64_t word = 0;
-        CS_KEEP_LOOP
-        for (int lane = 0; lane < 64; lane += U8_LANES) {
-            const uint16_t *at = places + first + lane;
-            word |= u8_greater(u8_look_up(patch, at + bits), u8_look_up(patch, at)) << lane;
-        }
+        for (int lane = 0; lane < 64; lane += U8_LANES) word |= u8_greater(u8_load(ends + bits + lane), u8_load(ends + lane)) << lane;
         for (int byte = 0; byte < 8; byte++) *descriptor++ = (uint8_t)(word >> 8 * byte);
     }
 }
 
 void cs_describe_sse2(const cs_image *level, const cs_point *pixels, size_t first, size_t end,
-    const cs_orb_options *options, void *scratch, const cs_features *features)
+    const cs_steered *pattern, void *scratch, const cs_features *features)
 {
-    const ptrdiff_t stride = level->stride;
-    const int32_t bits = options->bits;
+    const int32_t points = pattern->points;
     batch *work = scratch;
-    uint8_t *blended = work->blended + CS_LINE;
     for (; first < end; first += BATCH) {
         const size_t size = CS_MIN(BATCH, end - first);
         int32_t moments[2][BATCH] = {{0}};
         float turns[BATCH];
+        for (size_t i = 0; i < size; i++) copy_patch(level, pixels[first + i], work->patches[i]);
         for (size_t i = 0; i < size; i++) {
-            const cs_point at = pixels[first + i];
-            const uint8_t *from = (const uint8_t *)level->pixels + (at.y - CS_PATCH_CENTRE) * stride + at.x - CS_PATCH_CENTRE;
-            for (int y = 0; y < CS_PATCH_SIDE; y++) u8_copy_32(work->raw[i] + y * CS_PATCH_SIDE, from + y * stride);
-        }
-        for (size_t i = 0; i < size; i++) {
-            for (int axis = 0; axis < 2; axis++) moments[axis][i] = u8_weighted_sum(work->raw[i], cs_moment_weights[axis], RAW_BYTES);
-            blur(work->raw[i] + 2 * CS_PATCH_SIDE, CS_PATCH_SIDE, blended + i * CS_ORB_PATCH_BYTES);
+            for (int axis = 0; axis < 2; axis++) moments[axis][i] = u8_weighted_sum(work->patches[i], cs_moment_weights[axis], RAW_BYTES);
+            smooth(work->patches[i]);
         }
         CS_KEEP_LOOP
         for (int i = 0; i < BATCH; i++) turns[i] = direction(moments[0][i], moments[1][i]);
-        /* What runs over from one row to the next lands in columns that no test reads. */
-        for (size_t i = 0; i < size; i++) blur(blended + i * CS_ORB_PATCH_BYTES, 1, work->raw[i]);
         for (size_t i = 0; i < size; i++) {
             const int32_t step = (int32_t)(turns[i] * CS_ORB_ANGLE_STEPS + 0.5f) % CS_ORB_ANGLE_STEPS;
+            const uint16_t *places = pattern->places + step * points;
+            for (int32_t at = 0; at < points; at += U8_LANES) u8_store(work->samples[i] + at, u8_look_up(work->patches[i], places + at));
             features->angle[first + i] = turns[i] * TURN;
-            run_tests(work->raw[i], options->steered + step * 2 * bits, bits, features->descriptors + (first + i) * (size_t)(bits / 8));
-            if (features->patches) memcpy(features->patches + (first + i) * CS_ORB_PATCH_BYTES, work->raw[i], CS_ORB_PATCH_BYTES);
+            if (features->patches) memcpy(features->patches + (first + i) * CS_ORB_PATCH_BYTES, work->patches[i], CS_ORB_PATCH_BYTES);
+        }
+        for (size_t i = 0; i < size; i++) {
+            run_tests(work->samples[i], pattern, work->ends, features->descriptors + (first + i) * (size_t)(pattern->bits / 8));
         }
     }
 }

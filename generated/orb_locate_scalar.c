@@ -15,7 +15,8 @@
 typedef struct {
     uint8_t raw[RAW][RAW][BATCH];
     uint16_t across[RAW][SMOOTH][BATCH], smooth[SMOOTH][SMOOTH][BATCH];
-    float move_x[BATCH], move_y[BATCH], dx[BATCH], dy[BATCH], harris[BATCH];
+    int32_t hessian[SMOOTH - 2][SMOOTH - 2][BATCH], move_x[BATCH], move_y[BATCH];
+    float dx[BATCH], dy[BATCH], harris[BATCH];
 } batch;
 typedef char scratch_suffices[sizeof(batch) <= CS_LOCATE_SCRATCH ? 1 : -1];
 
@@ -34,12 +35,12 @@ static void smooth(batch *work)
         for (int lane = 0; lane < BATCH; lane++) {
             uint16_t v[RAW];
             for (int i = 0; i < RAW; i++) v[i] = work->raw[line][i][lane];
-            for (int i = 0; i < 12; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
-            for (int i = 0; i < 11; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
-            for (int i = 0; i < 10; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
-            for (int i = 0; i < 9; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
-            for (int i = 0; i < 8; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
-            for (int i = 0; i < 7; i++) v[i] = (uint16_t)(v[i] + v[i + 1]);
+            for (int i = 0; i < 12; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 11; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 10; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 9; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 8; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 7; i++) v[i] = v[i] + v[i + 1];
             for (int i = 0; i < SMOOTH; i++) work->across[line][i][lane] = v[i];
         }
     }
@@ -48,12 +49,12 @@ static void smooth(batch *work)
         for (int lane = 0; lane < BATCH; lane++) {
             uint16_t v[RAW];
             for (int i = 0; i < RAW; i++) v[i] = work->across[i][line][lane];
-            for (int i = 0; i < 12; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
-            for (int i = 0; i < 11; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
-            for (int i = 0; i < 10; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
-            for (int i = 0; i < 9; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
-            for (int i = 0; i < 8; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
-            for (int i = 0; i < 7; i++) v[i] = (uint16_t)((v[i] + v[i + 1] + 1) >> 1);
+            for (int i = 0; i < 12; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 11; i++) v[i] = (uint16_t)(v[i] + v[i + 1]) >> 2;
+            for (int i = 0; i < 10; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 9; i++) v[i] = (uint16_t)(v[i] + v[i + 1]) >> 2;
+            for (int i = 0; i < 8; i++) v[i] = v[i] + v[i + 1];
+            for (int i = 0; i < 7; i++) v[i] = (uint16_t)(v[i] + v[i + 1]) >> 2;
             for (int i = 0; i < SMOOTH; i++) work->smooth[i][line][lane] = v[i];
         }
     }
@@ -88,58 +89,58 @@ static void measure_harris(batch *work)
     }
 }
 
-/* Chooses without a branch, which a compiler will not do for floats unasked. */
-static inline float choose(int first, float a, float b)
+/* The vertex of a parabola through three values, or 2/3 towards the greater if it lies farther. */
+static inline float vertex(int32_t before, int32_t middle, int32_t after)
 {
-    int32_t a_bits, b_bits;
-    memcpy(&a_bits, &a, sizeof a);
-    memcpy(&b_bits, &b, sizeof b);
-    a_bits = first ? a_bits : b_bits;
-    memcpy(&a, &a_bits, sizeof a);
-    return a;
+    const int32_t rise = after - before, bend = 2 * (2 * middle - before - after);
+    const int32_t shortfall = __builtin_abs(rise) * 3 / 2 + 1 - bend;
+    return (float)rise / (float)(bend + (shortfall + __builtin_abs(shortfall)) / 2);
 }
 
-/* The vertex of a parabola through three values, or a step towards the greater if it is far off. */
-static inline float vertex(float before, float middle, float after)
+static void measure_hessian(batch *work)
 {
-    const float rise = after - before, bend = 2 * (2 * middle - (before + after));
-    const float least = __builtin_fabsf(rise) * (1 / 0.7f) + 1e-3f;
-    return rise / choose(bend > least, bend, least);
-}
-
-static void find_peaks(batch *work)
-{
-    float hessian[SMOOTH - 2][SMOOTH - 2][BATCH];
     for (int y = 1; y < SMOOTH - 1; y++) {
         CS_KEEP_LOOP
         for (int lane = 0; lane < BATCH; lane++) {
             for (int x = 1; x < SMOOTH - 1; x++) {
-                const float xx = (int16_t)(AT(-1, 0) + AT(1, 0) - 2 * AT(0, 0));
-                const float yy = (int16_t)(AT(0, -1) + AT(0, 1) - 2 * AT(0, 0));
-                const float xy = (int16_t)(AT(-1, -1) + AT(1, 1) - AT(1, -1) - AT(-1, 1));
-                hessian[y - 1][x - 1][lane] = xx * yy - xy * xy * (1.0f / 16);
+                /* Smoothing bounds these by 4600, 4600 and 9800. */
+                const int16_t xx = (int16_t)(AT(-1, 0) + AT(1, 0) - 2 * AT(0, 0));
+                const int16_t yy = (int16_t)(AT(0, -1) + AT(0, 1) - 2 * AT(0, 0));
+                const int16_t xy = (int16_t)(AT(-1, -1) + AT(1, 1) - AT(1, -1) - AT(-1, 1));
+                work->hessian[y - 1][x - 1][lane] = xx * yy - (xy * xy >> 4);
             }
         }
     }
+}
+
+#define HESSIAN(x, y) work->hessian[2 + (y)][2 + (x)][lane]
+#define CONSIDER(x, y) do { \
+    const int32_t better = -(HESSIAN(x, y) > best); \
+    best = CS_MAX(best, HESSIAN(x, y)); \
+    left ^= (left ^ HESSIAN(x - 1, y)) & better; \
+    right ^= (right ^ HESSIAN(x + 1, y)) & better; \
+    above ^= (above ^ HESSIAN(x, y - 1)) & better; \
+    below ^= (below ^ HESSIAN(x, y + 1)) & better; \
+    move ^= (move ^ (4 * y + x)) & better; \
+} while (0)
+
+/* Takes the highest of the nine pixels in the middle; of equals, the centre. */
+static void find_peaks(batch *work)
+{
     CS_KEEP_LOOP
     for (int lane = 0; lane < BATCH; lane++) {
-        float best = hessian[2][2][lane], move_x = 0, move_y = 0;
-        float left = hessian[2][1][lane], right = hessian[2][3][lane];
-        float above = hessian[1][2][lane], below = hessian[3][2][lane];
-        for (int y = 1; y <= 3; y++) {
-            for (int x = 1; x <= 3; x++) {
-                const int better = hessian[y][x][lane] > best;
-                best = choose(better, hessian[y][x][lane], best);
-                left = choose(better, hessian[y][x - 1][lane], left);
-                right = choose(better, hessian[y][x + 1][lane], right);
-                above = choose(better, hessian[y - 1][x][lane], above);
-                below = choose(better, hessian[y + 1][x][lane], below);
-                move_x = choose(better, (float)(x - 2), move_x);
-                move_y = choose(better, (float)(y - 2), move_y);
-            }
-        }
-        work->move_x[lane] = move_x;
-        work->move_y[lane] = move_y;
+        int32_t best = HESSIAN(0, 0), move = 0;
+        int32_t left = HESSIAN(-1, 0), right = HESSIAN(1, 0), above = HESSIAN(0, -1), below = HESSIAN(0, 1);
+        CONSIDER(-1, -1);
+        CONSIDER(0, -1);
+        CONSIDER(1, -1);
+        CONSIDER(-1, 0);
+        CONSIDER(1, 0);
+        CONSIDER(-1, 1);
+        CONSIDER(0, 1);
+        CONSIDER(1, 1);
+        work->move_x[lane] = ((move + 5) & 3) - 1;
+        work->move_y[lane] = ((move + 5) >> 2) - 1;
         work->dx[lane] = vertex(left, best, right);
         work->dy[lane] = vertex(above, best, below);
     }
@@ -160,10 +161,11 @@ void cs_locate_scalar(
         transpose(work, origins, stride);
         smooth(work);
         measure_harris(work);
+        measure_hessian(work);
         find_peaks(work);
         for (size_t i = 0; i < size; i++) {
             const cs_point at = corners[first + i];
-            const cs_point peak = {at.x + (int32_t)work->move_x[i], at.y + (int32_t)work->move_y[i]};
+            const cs_point peak = {at.x + work->move_x[i], at.y + work->move_y[i]};
             located[first + i] = (cs_located){peak, work->dx[i], work->dy[i], work->harris[i]};
         }
     }

@@ -12,12 +12,13 @@
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
 #define MAX_CELLS 1024
-#define POINTS_PER_CELL 5.0f
+#define POINTS_PER_CELL 2.0f
 /* What doubling the crowd costs, in octaves of contrast. */
-#define SPREAD_PENALTY 0.5f
+#define SPREAD_PENALTY 1.0f
 #define LEVEL_PENALTY 0.25f
-/* Scanning aims at this many times the candidates that a level is likely to give. */
-#define SCAN_SLACK 1.0f
+/* A threshold is the key that this part of the candidates so far reach. It may be under 1 because
+ * most corners need far more than that key to outweigh their penalty. */
+#define SCAN_SLACK 0.55f
 
 /* The logarithm to base 2 in units of 2^-23, by straight lines between powers of two. */
 static inline int32_t rough_log(float value)
@@ -172,8 +173,8 @@ static void append_from(cs_ranked *to, cs_ranked from, uint32_t bin, int32_t tag
 
 /* Coarse levels are cheap to scan, and they show how strong a corner must be to get in. So each
  * finer level starts with a threshold that passes over most of its pixels. */
-void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
-                       int32_t level_count, const cs_orb_options *options, int32_t threshold)
+static void scan_pyramid(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
+                         int32_t level_count, const cs_orb_options *options, int32_t threshold, float slack)
 {
     const size_t candidates = options->candidates;
     cs_ranked *pool = &ranking->pool;
@@ -199,8 +200,34 @@ void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const c
         }
         append_from(pool, ranking->fresh, bin, level << CS_LEVEL_SHIFT);
         share += levels[level].share;
-        likely = score_for(cutoff(histogram, (size_t)(SCAN_SLACK * share * (float)candidates) + 1));
+        likely = score_for(cutoff(histogram, (size_t)(slack * share * (float)candidates) + 1));
     }
     ranking->dropped |= seen > candidates;
     pool->count = cs_keep_best(pool->at, pool->keys, pool->count, candidates);
+}
+
+/* Below the first floor lies mostly noise, which is slow to scan, so it is left unless needed.
+ * A tree that is not monotone may find fewer corners at a lower floor, and so starts higher. */
+void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
+                       int32_t level_count, const cs_orb_options *options, int32_t threshold)
+{
+    static const int32_t floors[] = {20, 12, 7, 3, 1, 0};
+    const size_t enough = options->candidates - options->candidates / 5;
+    size_t most = 0;
+    int32_t best = threshold;
+    float slack = SCAN_SLACK;
+    for (int step = cs_detector_is_monotone(detector) ? 3 : 0;; step++, slack *= 2) {
+        const int32_t tried = CS_MAX(floors[step], threshold);
+        scan_pyramid(ranking, detector, levels, level_count, options, tried, slack);
+        if (ranking->pool.count >= enough) {
+            ranking->dropped |= tried > threshold;
+            return;
+        }
+        if (ranking->pool.count >= most) {
+            most = ranking->pool.count;
+            best = tried;
+        }
+        if (tried == threshold) break;
+    }
+    if (best != threshold) scan_pyramid(ranking, detector, levels, level_count, options, best, slack);
 }

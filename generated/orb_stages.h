@@ -43,14 +43,14 @@ typedef struct {
     float dx, dy, harris;
 } cs_located;
 
-#define CS_LOCATE_SCRATCH (32 << 10)
+#define CS_LOCATE_SCRATCH (36 << 10)
 typedef void cs_locate_kernel(const cs_image *level, const cs_point *corners, size_t count,
                               void *scratch, cs_located *located);
 
 /* Writes the angles, descriptors and patches of features `first` to `end` - 1. */
-#define CS_DESCRIBE_SCRATCH (16 << 10)
+#define CS_DESCRIBE_SCRATCH (20 << 10)
 typedef void cs_describe_kernel(const cs_image *level, const cs_point *pixels, size_t first, size_t end,
-                                const cs_orb_options *options, void *scratch, const cs_features *features);
+                                const cs_steered *pattern, void *scratch, const cs_features *features);
 
 typedef struct {
     cs_image image;

@@ -1,10 +1,13 @@
 """ORB features and BRIEF descriptors."""
 
 import math
+from pathlib import Path
 
+from cornersmith import generated
 from cornersmith.codegen.render import render, render_kernels
+from cornersmith.runtime.io.stored import load_json
 
-HEADERS = ("orb.h",)
+HEADERS = ("orb.h", "brief.h")
 
 _ANGLE_STEPS = 64
 _PATCH_SIDE = 32
@@ -26,7 +29,9 @@ def _moment_weights() -> list[list[int]]:
 
 def sources() -> dict[str, str]:
     weights = _moment_weights()
+    shipped = load_json(Path(generated.__file__).with_name("orb_pattern.json"), "pattern", 1)
     context = {
+        "tests": [[int(offset) for offset in test] for test in shipped["tests"]],
         "angle_steps": _ANGLE_STEPS,
         "cosines": [
             round(math.cos(2 * math.pi * step / _ANGLE_STEPS) * (1 << 14))
@@ -35,7 +40,9 @@ def sources() -> dict[str, str]:
         "moment_weights": (weights, list(zip(*weights, strict=True))),
     }
     plain = ("orb.h", "orb.c", "orb_stages.h", "orb_ranking.c", "orb_tables.c")
-    files = {name: render(f"features/{name}.j2", **context) for name in plain}
-    for stem in ("orb_pyramid", "orb_locate", "orb_describe"):
+    files = {
+        name: render(f"features/{name}.j2", **context) for name in (*plain, "brief.h", "brief.c")
+    }
+    for stem in ("orb_pyramid", "orb_locate", "orb_describe", "brief_smooth"):
         files |= render_kernels(f"features/{stem}.c.j2", stem)
     return files

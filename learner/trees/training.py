@@ -9,12 +9,10 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from cornersmith.codegen.trees.model import Training, Tree
 from cornersmith.codegen.trees.ring import checked_arc_length
+from cornersmith.learner.frames import each_source
 from cornersmith.learner.trees.counting import Counter, counter_for
 from cornersmith.learner.trees.growing import grow
 from cornersmith.learner.trees.patterns import PatternCounts
@@ -122,12 +120,7 @@ def _count_any(
     workers: Workers,
     on_error: OnError | None,
 ) -> Counted:
-    if isinstance(frames, np.ndarray):
-        is_stack = frames.ndim == 4 or (frames.ndim == 3 and frames.shape[2] > 4)
-        is_many = is_stack or (frames.ndim == 1 and frames.dtype.kind in "OU")
-    else:
-        is_many = not isinstance(frames, str | bytes)
-    sources: Iterable[Any] = frames if is_many and isinstance(frames, Iterable) else [frames]
+    sources = each_source(frames)
     for are_paths, run in groupby(sources, lambda source: isinstance(source, str | os.PathLike)):
         if are_paths:
             named = list(run)

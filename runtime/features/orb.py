@@ -19,11 +19,9 @@ from cornersmith.runtime.native import backend_code, c_image, workspace
 
 LEVELS = 7
 MAX_FEATURES = 10_000_000
-_CANDIDATES_PER_FEATURE = 1.5
 _OPTIONS = ffi.typeof("cs_orb_options *")
 _FEATURES = ffi.typeof("cs_features *")
 _BYTES = ffi.typeof("char[]")
-_PLACES = ffi.typeof("uint16_t[]")
 
 
 def orb(
@@ -48,7 +46,7 @@ def orb(
         image: A 2-D uint8 or uint16 array with any strides, a PIL image or a path.
         max_features: Return this many, or all if the image has fewer.
         mask: Zero where no feature is wanted. It applies before the quota.
-        spread: Favour corners in sparse regions. False ranks by the Harris response alone.
+        spread: Favour corners in sparse regions. False favours strength wherever it lies.
         levels: The most pyramid levels to use. Each is 3/4 the size of the last.
         threshold: A floor for the detector's threshold, in the image's units.
         min_distance: Keep features this many pixels apart, whatever their levels.
@@ -82,7 +80,7 @@ def orb(
 
 
 def orb_with_patches(image: ImageLike, max_features: int) -> tuple[Features, NDArray[np.uint8]]:
-    """Return `orb`'s features, and the smoothed patch of each, which `Pattern.steered` indexes."""
+    """Return `orb`'s features, and the smoothed patch of each, which `Pattern.places` indexes."""
     view, pixels = c_image(as_pixels(image))
     tests = Pattern.named("gaussian", 64)
     options = _options(tests, max_features, pixels.size)
@@ -91,14 +89,17 @@ def orb_with_patches(image: ImageLike, max_features: int) -> tuple[Features, NDA
     return features, patches[: len(features)]
 
 
+def candidates_for(quota: int) -> int:
+    """Return how many corners the Harris response chooses from. More match no better."""
+    return quota * 7 // 5 + 16
+
+
 def _options(pattern: Pattern, max_features: int, area: int) -> Any:
     # At most a quarter of each level's pixels are peaks, and the levels add up to 16/7 images.
     quota = min(max_features, area * 4 // 7)
     if quota > MAX_FEATURES:
         raise ValueError(f"max_features must be at most {MAX_FEATURES:,}, not {max_features:,}")
-    candidates = int(_CANDIDATES_PER_FEATURE * quota) + 16
-    steered = ffi.from_buffer(_PLACES, pattern.steered)
-    fields = (backend_code("auto"), steered, len(pattern), LEVELS, quota, candidates, True)
+    fields = (backend_code("auto"), pattern.steered, LEVELS, quota, candidates_for(quota), True)
     return ffi.new(_OPTIONS, fields)
 
 
@@ -112,7 +113,7 @@ def _extract(
         np.empty(quota, np.int32),
         np.empty(quota, np.float32),
         np.empty(quota, np.float32),
-        np.empty((quota, options.bits // 8), np.uint8),
+        np.empty((quota, options.pattern.bits // 8), np.uint8),
     )
     outputs = arrays if patches is None else (*arrays, patches)
     out = ffi.new(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,10 @@ from cornersmith.runtime.features.sampling import SAMPLINGS, sample_tests
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.stored import load_json, save_json
 
-MAX_BITS = 1024
+MAX_BITS: int = lib.CS_ORB_MAX_BITS
 MAX_OFFSET = 127
 ORB_RADIUS: int = lib.CS_ORB_RADIUS
+_NAMES = ("learned", *SAMPLINGS)
 _KIND, _VERSION = "pattern", 1
 _MAX_FILE_BYTES = 1 << 20
 
@@ -49,7 +51,7 @@ class Pattern:
     """
 
     tests: NDArray[np.int8] = field(repr=False)
-    recipe: Mapping[str, object] = field(default_factory=dict)
+    recipe: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         try:
@@ -85,9 +87,8 @@ class Pattern:
             patch_size: The side of the square to draw from. None means the disc that `orb` turns.
             seed: Fixes the draw.
         """
-        if name != "learned" and name not in SAMPLINGS:
-            names = ", ".join(("learned", *SAMPLINGS))
-            raise ValueError(f"no pattern is named {name!r}; choose from {names}")
+        if name not in _NAMES:
+            raise ValueError(f"no pattern is named {name!r}; choose from {', '.join(_NAMES)}")
         if patch_size is not None:
             patch_size = whole_number("patch_size", patch_size, 16, 2 * MAX_OFFSET)
         return _named(
@@ -113,34 +114,51 @@ class Pattern:
         )
 
     @cached_property
-    def steered(self) -> NDArray[np.uint16]:
-        """(angles, 2, bits): where each test's points lie in a smoothed patch, at each angle."""
+    def steered(self) -> Any:
+        """The `cs_steered *` that holds the tests at every angle."""
         if not within_disc(self.tests.reshape(-1, 2), ORB_RADIUS).all():
             raise ValueError(
                 f"orb needs a pattern that lies within {ORB_RADIUS} pixels of its centre"
             )
-        table = np.empty((lib.CS_ORB_ANGLE_STEPS, 2, len(self)), np.uint16)
-        tests = ffi.from_buffer("cs_test[]", self.tests)
-        lib.cs_orb_steer(tests, len(self), ffi.from_buffer("uint16_t[]", table))
-        table.flags.writeable = False
-        return table
+        steered = ffi.new("cs_steered *")
+        lib.cs_orb_steer(ffi.from_buffer("cs_test[]", self.tests), len(self), steered)
+        return steered
+
+    def places(self) -> NDArray[np.intp]:
+        """Return (angles, bits, 2): where each test's points lie in a patch that `orb` smoothed."""
+        steered = self.steered
+        places, ends = (
+            np.frombuffer(ffi.buffer(table), np.uint16) for table in (steered.places, steered.ends)
+        )
+        by_angle = places[: lib.CS_ORB_ANGLE_STEPS * steered.points].reshape(-1, steered.points)
+        return by_angle[:, ends[: 2 * len(self)].reshape(2, -1).T].astype(np.intp)
 
 
 def as_pattern(
-    pattern: Pattern | StrPath, bits: int = 256, patch_size: int | None = None, seed: int = 0
+    pattern: Pattern | StrPath,
+    bits: int | None = None,
+    patch_size: int | None = None,
+    seed: int = 0,
 ) -> Pattern:
     """Return the pattern that an argument means: itself, a name or a file."""
-    if isinstance(pattern, Pattern):
-        return pattern
-    if not isinstance(pattern, str) and not hasattr(pattern, "__fspath__"):
-        raise TypeError(f"pattern must be a Pattern, a name or a path, not {pattern!r}")
     if isinstance(pattern, str) and (
-        pattern == "learned"
-        or pattern in SAMPLINGS
-        or (pattern.isalpha() and not Path(pattern).exists())
+        pattern in _NAMES or (pattern.isalpha() and not Path(pattern).exists())
     ):
+        bits = 256 if bits is None else bits
         return Pattern.named(pattern, bits, patch_size=patch_size, seed=seed)
-    return Pattern.load(pattern)
+    if isinstance(pattern, str | PathLike):
+        pattern = Pattern.load(pattern)
+    if not isinstance(pattern, Pattern):
+        raise TypeError(f"pattern must be a Pattern, a name or a path, not {pattern!r}")
+    return pattern if bits is None else _first(pattern, checked_bits(bits))
+
+
+def _first(pattern: Pattern, bits: int) -> Pattern:
+    if bits > len(pattern):
+        raise ValueError(
+            f"the pattern has {len(pattern)} tests, not {bits}: train_pattern can learn more"
+        )
+    return Pattern(pattern.tests[:bits], pattern.recipe)
 
 
 @cache
@@ -152,11 +170,7 @@ def learned() -> Pattern:
 @lru_cache(maxsize=32)
 def _named(name: str, bits: int, patch_size: int | None, seed: int) -> Pattern:
     if name == "learned":
-        if bits > len(learned()):
-            raise ValueError(
-                f"the learned pattern has {len(learned())} bits; train_pattern makes more"
-            )
-        return Pattern(learned().tests[:bits], learned().recipe)
+        return _first(learned(), bits)
     size = patch_size or 2 * ORB_RADIUS + 1
 
     def fits(points: NDArray[Any]) -> NDArray[np.bool_]:

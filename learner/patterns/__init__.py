@@ -1,0 +1,1 @@
+"""Learns the tests of the ORB descriptor."""
