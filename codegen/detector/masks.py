@@ -19,7 +19,7 @@ def state_of(child: Child) -> int:
 
 def table(tree: Tree) -> list[tuple[int, ...]]:
     """Return, for each state, the next after darker, similar and brighter, then the pixel."""
-    verdicts = [(state, state, state, 0) for state in range(2)]
+    verdicts = [(state, state, state, len(tree.offsets)) for state in range(2)]
     return verdicts + [(*map(state_of, node.children), node.pixel) for node in tree.nodes]
 
 

@@ -29,6 +29,8 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
     if tree.is_monotone:
         kernel = "detect/score.c.j2"
         context["screen"] = schedule(weakest_clause(tree.screen[:2]))
+        has_closer = tree.terms and len(tree.screen) > 2
+        context["closer"] = schedule(weakest_clause(tree.screen)) if has_closer else None
         context["score"] = schedule(
             best_arc(len(tree.offsets), tree.n) if tree.n else best_term(tree.terms)
         )

@@ -6,10 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from cornersmith.codegen.trees.model import Training, Tree
+from cornersmith.codegen.trees.nodes import MAX_NODES
 from cornersmith.codegen.trees.offsets import Offset, reach
 from cornersmith.codegen.trees.ring import mask_of
-from cornersmith.codegen.trees.states import States
+from cornersmith.codegen.trees.states import VERDICTS, States
 from cornersmith.learner.detectors.shapes import Formula
+from cornersmith.learner.trees.graph import Graph
 from cornersmith.learner.trees.growing import id3
 from cornersmith.learner.trees.sample import Bitsets, Sample
 from cornersmith.learner.trees.screen import Clause, best_screen
@@ -18,7 +20,23 @@ from cornersmith.runtime.io.gray import Pixels
 _THRESHOLD = 20
 _SAMPLES = 1 << 18
 _ID3_SHARE = 0.02
-_CLAUSES = 100
+_CLAUSES, _LATER_CLAUSES = 100, 6
+
+
+def _states(formula: Formula) -> States:
+    return States([mask_of(term) for term in formula.terms])
+
+
+def tree_size(formula: Formula, limit: int) -> int:
+    """Return the nodes of the formula's tree when built for size, or any count past `limit`."""
+    states = _states(formula)
+    pending, seen = [states.root], {*VERDICTS, states.root}
+    while pending and len(seen) <= limit + len(VERDICTS):
+        state = pending.pop()
+        fresh = set(states.children(state, states.most_needed(state))) - seen
+        pending += fresh
+        seen |= fresh
+    return len(seen) - len(VERDICTS)
 
 
 def _sample(offsets: Sequence[Offset], images: Sequence[Pixels]) -> Sample:
@@ -47,8 +65,10 @@ def _short_clauses(formula: Formula) -> list[Clause]:
 def distil(formula: Formula, images: Sequence[Pixels], sources: tuple[str, ...]) -> Tree:
     """Return a verified tree, whose questions ID3 orders for some 8-bit pictures."""
     sample = _sample(formula.offsets, images)
-    graph = id3(States([mask_of(term) for term in formula.terms]), sample, _ID3_SHARE)
-    screen = best_screen(_short_clauses(formula), sample)
+    graph = id3(_states(formula), sample, _ID3_SHARE)
+    if graph.size > MAX_NODES:  # questions chosen for speed can leave less to share
+        graph = Graph(graph.states)
+    screen = best_screen(_short_clauses(formula), sample, _LATER_CLAUSES)
     asked = graph.questions(graph.states.root, Bitsets(sample)) / sample.weight
     pixels = sum(image.size for image in images)
     training = Training(sources, len(images), pixels, _THRESHOLD, round(asked, 4))

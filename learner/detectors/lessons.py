@@ -17,14 +17,14 @@ from cornersmith.runtime.io.frames import Footage
 from cornersmith.runtime.io.gray import Pixels, as_pixels
 
 
-def _pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
+def named_pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
     if isinstance(images, str | os.PathLike):
         yield from ((frame.pixels, frame.source.name) for frame in Footage(images))
     elif isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2] <= 4):
         yield as_pixels(images), "in memory"
     elif isinstance(images, Iterable):
         for each in images:
-            yield from _pictures(each)
+            yield from named_pictures(each)
     else:
         yield as_pixels(images), "in memory"
 
@@ -34,7 +34,7 @@ def labelled_pictures(images: Any, labels: Any) -> Iterator[tuple[Pixels, str, A
     is_name = isinstance(labels, str) and labels in NAMES
     if is_name or callable(labels) or isinstance(labels, Detector):
         teacher = contender("the teacher", labels)
-        for pixels, name in _pictures(images):
+        for pixels, name in named_pictures(images):
             count = 1 + pixels.size // PIXELS_PER_CORNER
             given = teacher.run(pixels, count)
             if is_name:  # these answer best first
@@ -50,7 +50,7 @@ def labelled_pictures(images: Any, labels: Any) -> Iterator[tuple[Pixels, str, A
     else:
         is_one = isinstance(labels, np.ndarray) and labels.ndim == 2
         each = [labels] if is_one or not isinstance(labels, Iterable) else labels
-        for picture, given in zip_longest(_pictures(images), each, fillvalue=...):
+        for picture, given in zip_longest(named_pictures(images), each, fillvalue=...):
             if picture is ... or given is ...:
                 raise ValueError("the pictures and the sets of labels must be equally many")
             yield *picture, given

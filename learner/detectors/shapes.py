@@ -5,6 +5,7 @@ the shape's eight turns and mirror images. Those are FAST-ER's 16 symmetries, an
 of its tree that ends in "corner".
 """
 
+import cmath
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ from functools import cached_property
 from itertools import product
 from random import Random
 
-from cornersmith.codegen.trees.nodes import MAX_DEPTH
 from cornersmith.codegen.trees.offsets import Offset
 from cornersmith.codegen.trees.ring import mask_of
 
@@ -20,6 +20,7 @@ Shape = tuple[Offset, ...]
 
 MAX_SHAPES = 10
 _STEPS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
+_EDITS = ((True, True), (True, True), (True, False), (False, True))  # drop the old, add the new
 _HEADINGS = (0, 11, 22, 34, 45)  # degrees; the symmetries supply the rest
 
 
@@ -86,6 +87,13 @@ class Formula:
         return tuple(sorted(pixels))
 
     @cached_property
+    def screen(self) -> tuple[tuple[int, ...], ...]:
+        """Two short clauses, at right angles."""
+        quarter = len(self.offsets) // 4
+        first = min(range(quarter), key=lambda pixel: len(self.clause([pixel])))
+        return self.clause([first]), self.clause([first + quarter])
+
+    @cached_property
     def _touched(self) -> list[int]:
         return [
             mask_of(index for index, term in enumerate(self.terms) if pixel in term)
@@ -93,41 +101,62 @@ class Formula:
         ]
 
     def is_allowed(self, reachable: Iterable[Offset]) -> bool:
-        """Tell whether it stays among some offsets and within a tree's limits, and ignores edges.
+        """Tell whether it stays among some offsets, has few shapes and ignores edges.
 
         Points strung along edges would count as repeated, since one is always near another.
         """
         return (
             1 <= len(self.shapes) <= MAX_SHAPES
             and all(shape and not fires_on_edges(shape) for shape in self.shapes)
-            and len(self.offsets) <= MAX_DEPTH
             and set(self.offsets).issubset(reachable)
         )
 
 
-def half_circles(radius: float) -> Formula:
-    """Return the segment test on a circle of any radius, where annealing starts."""
+def half_ellipses(along: float, across: float) -> Formula:
+    """Return a segment test on any ellipse, whose arcs end `across` from the centre."""
+    outline = [
+        complex(along * math.cos(angle), across * math.sin(angle))
+        for angle in (math.pi * step / 16 for step in range(-8, 9))
+    ]
+    turns = [cmath.rect(1, math.radians(heading)) for heading in _HEADINGS]
+    return Formula.of([_nearest(point * turn) for point in outline] for turn in turns)
 
-    def point(degrees: float) -> Offset:
-        angle = math.radians(degrees)
-        return round(radius * math.cos(angle)), round(radius * math.sin(angle))
 
-    return Formula.of([point(turn + 11.25 * step) for step in range(-8, 9)] for turn in _HEADINGS)
+def _nearest(point: complex) -> Offset:
+    return round(point.real), round(point.imag)
+
+
+def _reshaped(formula: Formula, rng: Random) -> Formula:
+    """Move in or out, or drop, the same part of every shape, on both sides of its axis."""
+    middle, half_width = math.radians(rng.uniform(0, 100)), math.radians(rng.uniform(5, 25))
+    outwards = rng.choice((-1, 1)) * rng.uniform(0.5, 1.2)
+    drops, adds = rng.choice(_EDITS)
+    shapes = []
+    for shape in formula.shapes:
+        points = [complex(*offset) for offset in shape]
+        axis = sum(point / abs(point) for point in points) or 1
+        part = [p for p in points if abs(abs(cmath.phase(p / axis)) - middle) < half_width]
+        kept = [point for point in points if not drops or point not in part]
+        moved = [point * (1 + outwards / abs(point)) for point in part if adds]
+        shapes.append(list(map(_nearest, kept + moved)))
+    return Formula.of(shapes)
 
 
 def mutated(formula: Formula, rng: Random) -> Formula:
-    """Move, add or drop a pixel, in one shape or in all; or copy or drop a shape."""
+    """Move, add or drop a pixel, in one shape or in all; copy or drop a shape; or reshape all."""
+    scope = rng.choices(("one", "all", "copy", "drop", "reshape"), (10, 3, 4, 1, 3))[0]
+    if scope == "reshape":
+        return _reshaped(formula, rng)
     shapes = [set(shape) for shape in formula.shapes]
     shape = rng.choice(shapes)
     old, (dx, dy) = rng.choice(sorted(shape)), rng.choice(_STEPS)
     new = old[0] + dx, old[1] + dy
-    scope = rng.choices(("one", "all", "copy", "drop"), (12, 4, 3, 1))[0]
     if scope == "drop":
         shapes.remove(shape)
         return Formula.of(shapes)
     if scope == "copy":
         shapes.append(set(shape))
-    drops, adds = rng.choice(((True, True), (True, True), (True, False), (False, True)))
+    drops, adds = rng.choice(_EDITS)
     moves = zip(images([old]), images([new]), strict=True) if scope == "all" else [((old,), (new,))]
     before = [frozenset(each) for each in shapes]
     for (source,), (target,) in moves:

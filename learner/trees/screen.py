@@ -14,10 +14,11 @@ def learn_screen(n: int, sample: Sample) -> tuple[Clause, ...]:
     return best_screen(_shortest_clauses(n), sample)
 
 
-def best_screen(clauses: Iterable[Clause], sample: Sample) -> tuple[Clause, ...]:
-    """Choose the two clauses that let the fewest patterns through.
+def best_screen(clauses: Iterable[Clause], sample: Sample, more: int = 0) -> tuple[Clause, ...]:
+    """Choose the two clauses that let the fewest patterns through, then `more` to follow them.
 
-    A third costs more loads in every block than it saves in the few that it rules out.
+    A third costs more loads in every block than it saves in the few that it rules out. More pay
+    only as a second stage, before a score that is dearer than FAST's.
     """
     bitsets = Bitsets(sample)
     passing = {
@@ -28,7 +29,13 @@ def best_screen(clauses: Iterable[Clause], sample: Sample) -> tuple[Clause, ...]
         (dark, bright), (other_dark, other_bright) = map(passing.__getitem__, pair)
         return (dark & other_dark | bright & other_bright).bit_count()
 
-    return min(combinations(passing, 2), key=survivors)
+    screen = list(min(combinations(passing, 2), key=survivors))
+    for _ in range(min(more, len(passing) - 2)):
+        for dark, bright in map(passing.__getitem__, screen):
+            passing = {clause: (d & dark, b & bright) for clause, (d, b) in passing.items()}
+        unused = [clause for clause in passing if clause not in screen]
+        screen.append(min(unused, key=lambda clause: survivors((clause, clause))))
+    return tuple(screen)
 
 
 def _shortest_clauses(n: int) -> list[Clause]:

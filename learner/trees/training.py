@@ -97,7 +97,7 @@ def _train(
     patterns = counter.total()
     tree = learn_tree(patterns, n, max_nodes)
     training = Training(
-        _listed(names),
+        listed_names(names),
         count,
         patterns.total,
         thresholds.pop() if len(thresholds) == 1 else None,
@@ -139,6 +139,6 @@ def _count_files(batch: Batch, counter: Counter, named: Collection[Path]) -> Cou
             yield frame.value, f"{folder}/" if in_sequence else frame.source.name
 
 
-def _listed(names: dict[str, None]) -> tuple[str, ...]:
+def listed_names(names: dict[str, None]) -> tuple[str, ...]:
     more = [f"and {len(names) - _MAX_NAMES} more"] if len(names) > _MAX_NAMES else []
     return (*islice(names, _MAX_NAMES), *more)

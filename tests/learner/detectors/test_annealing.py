@@ -1,0 +1,159 @@
+import json
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+import cornersmith as cs
+from cornersmith import evaluation as ev
+from cornersmith.cli import main
+from cornersmith.codegen.trees.offsets import disc
+from cornersmith.codegen.trees.ring import RING, arcs, positions
+from cornersmith.codegen.trees.walking import walk
+from cornersmith.learner.detectors.distilling import distil, tree_size
+from cornersmith.learner.detectors.judging import EPSILONS, Batch, Candidate
+from cornersmith.learner.detectors.scenes import gather
+from cornersmith.learner.detectors.shapes import Formula, fires_on_edges, half_ellipses, mutated
+from support.pictures import photo, speckle
+from support.segment_test import assert_corners
+
+FAST9 = Formula.of([RING[pixel] for pixel in positions(arc)] for arc in arcs(9))
+QUICK = {"steps": 30, "pairs": 2, "radius": 3.2}
+
+
+@cache
+def annealed(**options):
+    return cs.anneal_tree(photo("camera"), **QUICK | options)
+
+
+def wandered(seed):
+    formula, rng = half_ellipses(2.8, 2.8), Random(seed)
+    for _ in range(15):
+        changed = mutated(formula, rng)
+        formula = (
+            changed if changed.is_allowed(disc(4)) and tree_size(changed, 2000) <= 2000 else formula
+        )
+    return formula
+
+
+def test_the_uncompiled_detector_of_arcs_is_fast(backend):
+    assert len(FAST9.terms) == 16
+    for image in (photo("camera"), speckle(30, 7), speckle(30, 23), speckle(41, 135)):
+        found = Candidate(FAST9).detector(image.shape[1]).detect(image, 2, backend=backend)
+        assert_corners(found, cs.detect(image, 2))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_distilled_tree_finds_what_its_formula_does_under_all_16_symmetries(seed):
+    formula, image = wandered(seed), photo("camera")[100:200, 200:300].copy()
+    assert formula != half_ellipses(2.8, 2.8)
+    tree = distil(formula, [image], ())
+    is_corner = walk(tree, image, 10).is_corner
+    found = Candidate(formula).detector(100).detect(image, 10, nonmax=False)
+    assert len(found) > 50
+    np.testing.assert_array_equal(found.xy, np.argwhere(is_corner)[:, ::-1])
+    np.testing.assert_array_equal(walk(tree, 255 - image, 10).is_corner, is_corner)
+    for turn in (np.rot90, np.transpose):
+        np.testing.assert_array_equal(walk(tree, turn(image), 10).is_corner, turn(is_corner))
+
+
+def test_shapes_that_fit_beside_a_straight_edge_are_told_apart():
+    assert fires_on_edges(RING[:8])
+    assert fires_on_edges(((1, 0), (2, 0)))
+    assert not fires_on_edges(RING[:9])
+    assert not fires_on_edges(((2, 0), (-1, 2), (-1, -2)))
+
+
+@pytest.mark.parametrize("degrees", range(0, 180, 13))
+def test_fast_er_ignores_straight_edges(degrees):
+    y, x = np.indices((40, 40)) - 19.7
+    side = x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))
+    edge = (128 + 100 * np.tanh(side)).astype(np.uint8)
+    assert len(cs.Detector.named("fast-er").detect(edge, 1)) == 0
+
+
+def test_the_judge_agrees_with_the_published_measure():
+    sequence = ev.render_sequence(photo("camera"), views=3)
+    report = ev.repeatability("fast9", sequence, max_corners=1200)
+    expected = sum(weight * report.area("fast9", eps) / 1200 for eps, weight in EPSILONS.items())
+    batch = Batch([sequence])
+    first = batch.repeatability(Candidate(FAST9))
+    assert first == pytest.approx(expected, abs=0.02)
+    sparse = Candidate(Formula.of([disc(3)]))
+    assert batch.repeatability(sparse) == Batch([sequence]).repeatability(sparse) < first
+
+
+def test_annealing_improves_on_its_start_and_follows_its_seed():
+    def repeatability(tree):
+        formula = Formula.of([tree.offsets[pixel] for pixel in term] for term in tree.terms)
+        return Batch(gather(photo("camera"), 2, 0)[0]).repeatability(Candidate(formula))
+
+    assert repeatability(annealed()) > repeatability(annealed(steps=0))
+    assert annealed().radius <= 3
+    assert cs.anneal_tree([photo("camera")], **QUICK) == annealed() != annealed(seed=1)
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(tmp_path):
+    def interrupt(step, steps):
+        if step == 17:
+            raise KeyboardInterrupt
+
+    options, seen = QUICK | {"checkpoint": tmp_path / "run.json"}, []
+    with pytest.raises(KeyboardInterrupt):
+        cs.anneal_tree(photo("camera"), progress=interrupt, **options)
+    tree = cs.anneal_tree(photo("camera"), progress=lambda step, _: seen.append(step), **options)
+    assert tree == annealed()
+    assert seen == list(range(17, 31))
+    with pytest.raises(ValueError, match="differs in its data"):
+        cs.anneal_tree(photo("astronaut"), **options)
+    saved = json.loads(options["checkpoint"].read_text())
+    for damage in ({"step": 31}, {"best": [[[1, 0]]]}, {"current": [[]]}, {"best": 3}):
+        options["checkpoint"].write_text(json.dumps(saved | damage))
+        with pytest.raises(ValueError, match="damaged checkpoint"):
+            cs.anneal_tree(photo("camera"), **options)
+
+
+def test_it_learns_from_the_users_own_sequences(tmp_path):
+    folder = tmp_path / "wall"
+    folder.mkdir()
+    for number, left in ((1, 0), (2, 9)):
+        Image.fromarray(photo("camera")[:200, left : left + 300]).save(folder / f"img{number}.png")
+    np.savetxt(folder / "H1to2p", [[1, 0, -9], [0, 1, 0], [0, 0, 1]])
+    tree = cs.anneal_tree(tmp_path, steps=3)
+    assert (tree.training.sources, tree.training.frames) == (("wall",), 2)
+    assert cs.anneal_tree(ev.read_sequence(folder), steps=3) == tree
+
+
+@pytest.mark.parametrize(
+    ("sources", "options", "message"),
+    [
+        ([], {}, "no photos"),
+        (np.zeros((30, 300), np.uint8), {}, "64 pixels a side"),
+        (np.zeros((300, 300), np.uint8), {}, "blank"),
+        (None, {"radius": 8}, "3 to 7"),
+        (None, {"steps": -1}, "steps"),
+        (None, {"seconds": 0}, "seconds"),
+    ],
+)
+def test_bad_input_is_named(sources, options, message):
+    with pytest.raises(ValueError, match=message):
+        cs.anneal_tree(sources, **QUICK | options)
+
+
+def test_the_command_stops_on_time_and_goes_on(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(photo("camera")).save("photo.png")
+    line = "anneal photo.png --steps 30 --pairs 2 --radius 3.2 --checkpoint run.json -o er.json"
+    said = CliRunner().invoke(main, f"{line} --seconds 0.000001")
+    assert "Time ran out after 0 of 30 steps" in said.output
+    assert cs.Tree.load("er.json").terms == annealed(steps=0).terms
+    assert "Time ran out" not in CliRunner().invoke(main, line).output
+    assert cs.Tree.load("er.json").nodes == annealed().nodes
+    before = Path("photo.png").read_bytes()
+    for option in ("-o", "--checkpoint"):
+        assert CliRunner().invoke(main, f"{line} {option} photo.png").exit_code == 1
+    assert Path("photo.png").read_bytes() == before
