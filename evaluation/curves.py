@@ -11,7 +11,8 @@ from cornersmith.evaluation.detectors import Contender, Detectors, contenders
 from cornersmith.evaluation.photometric import add_noise
 from cornersmith.evaluation.repeats import Sweep, repeat_rates
 from cornersmith.evaluation.reports import Progress, Report, draw_curves, text_table
-from cornersmith.evaluation.sequences import ImageSequence, each_sequence
+from cornersmith.evaluation.folders import Sequences, each_sequence
+from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import Pixels
@@ -129,7 +130,7 @@ def checked_epsilons(epsilons: Iterable[float]) -> tuple[float, ...]:
 
 def _measure(
     rivals: list[Contender],
-    sequences: ImageSequence | Iterable[ImageSequence],
+    sequences: Sequences,
     sweep: Callable[[Pixels], list[Sweep]],
     epsilons: tuple[float, ...],
     progress: Progress | None,
@@ -156,7 +157,7 @@ def _measure(
 
 def repeatability(
     detectors: Detectors,
-    sequences: ImageSequence | Iterable[ImageSequence],
+    sequences: Sequences,
     *,
     max_corners: int = 2000,
     epsilons: Iterable[float] = EPSILONS,
@@ -168,7 +169,7 @@ def repeatability(
         detectors: One, a list, or a mapping from names. Each is a name such as "fast9" or "harris",
             a `Detector`, `function(image)` that returns all its points, best first or with scores,
             or `function(image, count)` that returns so many.
-        sequences: One or several. They are used one at a time, so they may be read lazily.
+        sequences: One or several, or their folders. They are held in memory one at a time.
         max_corners: Where the curve ends. A detector that finds fewer is scored on those it finds.
         epsilons: A corner is repeated if one is found closer than this many pixels.
         progress: Is called with the number of sequences done.
@@ -188,7 +189,7 @@ def repeatability(
 
 def noise(
     detectors: Detectors,
-    sequences: ImageSequence | Iterable[ImageSequence],
+    sequences: Sequences,
     *,
     corners: int = 500,
     sigmas: Iterable[float] = SIGMAS,

@@ -4,9 +4,10 @@ import errno
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from cornersmith.evaluation.warps import PixelWarp, Points, Size, checked_homogr
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import Pixels, as_pixels
 from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
+
+Sequences = ImageSequence | StrPath | Iterable[ImageSequence | StrPath]
 
 # A layout names its homographies and its pictures; the group is the picture's number.
 _PLANAR = ((r"H1to(\d+)p(?:\.txt)?", r"img(\d+)"), (r"H_1_(\d+)(?:\.txt)?", r"(\d+)"))
@@ -128,3 +131,23 @@ def read_sequences(folder: StrPath) -> Iterator[ImageSequence]:
     if not (folders := sequence_folders(Path(folder))):
         raise ValueError(f"there is no sequence in {folder}: a sequence's folder holds {LAYOUTS}")
     return map(read_sequence, folders)
+
+
+def each_sequence(sequences: Sequences) -> Iterator[ImageSequence]:
+    """Yield one sequence or several, reading those given as folders, and refuse none at all."""
+    many = isinstance(sequences, Iterable) and not isinstance(sequences, str)
+    listed: Any = sequences if many else [sequences]
+    count = 0
+    for each in listed:
+        count += 1
+        if isinstance(each, str | os.PathLike):
+            yield from read_sequences(each)
+        elif isinstance(each, ImageSequence):
+            yield each
+        else:
+            raise TypeError(
+                "expected sequences, as render_sequence makes of a photo, or their folders, "
+                f"not {type(each).__name__}"
+            )
+    if not count:
+        raise ValueError("there are no sequences to evaluate on")

@@ -12,7 +12,8 @@ from cornersmith.evaluation.detectors import named
 from cornersmith.evaluation.extractors import Described, Extractors, described, extractor
 from cornersmith.evaluation.pair_scores import MEASURES, estimate_homography, one_way
 from cornersmith.evaluation.reports import Progress, Report, draw_curves, text_table
-from cornersmith.evaluation.sequences import ImageSequence, each_sequence
+from cornersmith.evaluation.folders import Sequences, each_sequence
+from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import outline_error
 from cornersmith.runtime.arguments import whole_number
 
@@ -107,7 +108,7 @@ def _scored(
 
 def matching(
     extractors: Extractors,
-    sequences: ImageSequence | Iterable[ImageSequence],
+    sequences: Sequences,
     *,
     max_features: int = 1000,
     epsilon: float = 3,
@@ -120,7 +121,7 @@ def matching(
         extractors: One, a list, or a mapping from names. Each is "orb", "opencv-orb", "sift",
             "superpoint", `function(image)` or `function(image, count)`. A function returns
             `Features`, or points and descriptors as OpenCV's `detectAndCompute` does.
-        sequences: One or several.
+        sequences: One or several, or their folders.
         max_features: The most features of each view.
         epsilon: A point or a match is right if it lies closer than this many pixels to the truth.
         seed: For the estimation of homographies.

@@ -92,19 +92,3 @@ class ImageSequence:
         """Yield every ordered pair of views that has a warp."""
         for (i, j), warp in self.warps.items():
             yield Pair(self.images[i], self.images[j], warp)
-
-
-def each_sequence(sequences: ImageSequence | Iterable[ImageSequence]) -> Iterator[ImageSequence]:
-    """Yield one sequence or several, and refuse none at all."""
-    single = isinstance(sequences, str) or not isinstance(sequences, Iterable)
-    count = 0
-    for sequence in [sequences] if single else sequences:  # type: ignore[union-attr]
-        if not isinstance(sequence, ImageSequence):
-            raise TypeError(
-                "expected sequences, as read_sequences and render_sequence give, "
-                f"not {type(sequence).__name__}"
-            )
-        count += 1
-        yield sequence
-    if not count:
-        raise ValueError("there are no sequences to evaluate on")

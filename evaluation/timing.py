@@ -1,6 +1,8 @@
 """Times detectors at equal numbers of corners."""
 
+import os
 import statistics
+from itertools import islice
 import sys
 import time
 from bisect import bisect
@@ -18,8 +20,11 @@ from cornersmith.evaluation.reports import Report, label, text_table
 from cornersmith.evaluation.results import ranked_points, scored_points
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
+from cornersmith.runtime.io.atomic import StrPath
+from cornersmith.runtime.io.frames import read_frames
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
+_FRAMES = 16
 T = TypeVar("T")
 Name = TypeVar("Name")
 
@@ -105,7 +110,7 @@ def _run(call: Callable[[], Any], _: int) -> Any:
 
 def speed(
     detectors: Detectors,
-    frames: Iterable[ImageLike],
+    frames: StrPath | Iterable[ImageLike],
     *,
     corners: int = 500,
     rate: float = 30,
@@ -116,12 +121,14 @@ def speed(
 
     Args:
         detectors: As for `repeatability`.
-        frames: Gray pictures, all held in memory. Give eight or more different ones.
+        frames: Eight or more different gray pictures, or footage, of which the first 16 serve.
         corners: A tree, and OpenCV's FAST, run at the threshold that gives each frame this many.
         rate: Frames a second, for the share of a frame's time.
         rounds: A frame's time is the median of this many passes, in which detectors take turns.
         backend: For trees, one of `backends()`.
     """
+    if isinstance(frames, str | os.PathLike):
+        frames = islice(read_frames(frames), _FRAMES)
     rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
     count, rate = whole_number("corners", corners, 1), positive(rate, "rate")
     rounds = whole_number("rounds", rounds, 1)

@@ -58,7 +58,7 @@ def test_each_measure_gives_a_table_a_plot_and_json(line):
 
 def test_the_command_equals_the_function():
     area = summary("repeatability sets -d FAST-9 -e 3")["FAST-9"]["area_3px"]
-    expected = ev.repeatability("fast9", SEQUENCE, epsilons=[3]).area("fast9", 3)
+    expected = ev.repeatability("fast9", "sets", epsilons=[3]).area("fast9", 3)
     assert area == pytest.approx(expected, rel=1e-5)
 
 
@@ -89,6 +89,7 @@ def test_names_that_need_the_compiler(monkeypatch):
 def test_speed_takes_the_rate_of_the_video():
     write_clip(Path("clip.mp4"), panning(4))
     figures = summary("speed clip.mp4 -d fast9")["fast9"]
+    assert ev.speed("fast9", "clip.mp4").corners[0] == figures["corners"]
     rate = next(iter(Footage("clip.mp4"))).rate
     assert figures["share_of_frame"] == pytest.approx(figures["milliseconds"] * rate / 1e3, 1e-4)
 
