@@ -18,7 +18,7 @@ from benchmarks.footage import fitted, photos
 from benchmarks.sequences import sequences
 from benchmarks.timing import report
 from cornersmith import evaluation as ev
-from cornersmith import generated
+from cornersmith.codegen.trees.shipped import shipped_tree
 from cornersmith.commands._methods import detector_named
 from cornersmith.evaluation.baselines import harris
 from cornersmith.evaluation.neighbours import close_pairs
@@ -74,7 +74,7 @@ def _report_edges() -> None:
 
 def _report_fast12(frames: list[Pixels]) -> None:
     trees = {
-        "learned": cs.Tree.load(Path(generated.__file__).with_name("fast12.json")),
+        "learned": shipped_tree("fast12"),
         "hand-ordered": hand_ordered_fast12(),
     }
     detectors = {"learned": "fast12", "hand-ordered": detector_named("fast12-hand")}

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.evaluation.detectors import Contender, Detectors, contenders
+from cornersmith.evaluation.folders import Sequences, each_sequence
 from cornersmith.evaluation.photometric import add_noise
 from cornersmith.evaluation.repeats import Sweep, repeat_rates
 from cornersmith.evaluation.reports import Progress, Report, draw_curves, text_table
-from cornersmith.evaluation.folders import Sequences, each_sequence
-from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import Pixels

@@ -1,6 +1,5 @@
 """How well features match between views."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,9 +9,9 @@ from numpy.typing import NDArray
 from cornersmith.evaluation.curves import MAX_CORNERS, checked_epsilons
 from cornersmith.evaluation.detectors import named
 from cornersmith.evaluation.extractors import Described, Extractors, described, extractor
+from cornersmith.evaluation.folders import Sequences, each_sequence
 from cornersmith.evaluation.pair_scores import MEASURES, estimate_homography, one_way
 from cornersmith.evaluation.reports import Progress, Report, draw_curves, text_table
-from cornersmith.evaluation.folders import Sequences, each_sequence
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import outline_error
 from cornersmith.runtime.arguments import whole_number

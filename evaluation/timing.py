@@ -2,7 +2,6 @@
 
 import os
 import statistics
-from itertools import islice
 import sys
 import time
 from bisect import bisect
@@ -10,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np

@@ -56,7 +56,7 @@ class Sampler:
             np.sort(abs(_changes(padded, part, steps)))[:, quantile]
             for part in np.array_split(at, 1 + len(at) // _CHUNK)
         ]
-        strengths: NDArray[np.float64] = _CONTRAST_SHARE * np.concatenate(contrasts)
+        strengths = np.asarray(_CONTRAST_SHARE * np.concatenate(contrasts), np.float64)
         if labels.scores is not None:
             strengths[np.argsort(labels.scores, kind="stable")] = np.sort(strengths)
         return strengths if self.threshold is None else strengths.clip(self.threshold + 1)

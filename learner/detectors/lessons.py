@@ -12,21 +12,19 @@ from cornersmith.evaluation.detectors import NAMES, contender
 from cornersmith.evaluation.results import ranked_points
 from cornersmith.learner.detectors.label_files import LabelFiles
 from cornersmith.learner.detectors.labels import PIXELS_PER_CORNER
+from cornersmith.learner.frames import each_source
 from cornersmith.runtime.detection.detector import Detector
 from cornersmith.runtime.io.frames import Footage
 from cornersmith.runtime.io.gray import Pixels, as_pixels
 
 
 def named_pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
-    if isinstance(images, str | os.PathLike):
-        yield from ((frame.pixels, frame.source.name) for frame in Footage(images))
-    elif isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2] <= 4):
-        yield as_pixels(images), "in memory"
-    elif isinstance(images, Iterable):
-        for each in images:
-            yield from named_pictures(each)
-    else:
-        yield as_pixels(images), "in memory"
+    """Yield each picture of some footage or arrays, with the name of its source."""
+    for source in each_source(images):
+        if isinstance(source, str | os.PathLike):
+            yield from ((frame.pixels, frame.source.name) for frame in Footage(source))
+        else:
+            yield as_pixels(source), "in memory"
 
 
 def labelled_pictures(images: Any, labels: Any) -> Iterator[tuple[Pixels, str, Any]]:

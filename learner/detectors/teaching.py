@@ -19,14 +19,14 @@ from cornersmith.learner.detectors.id3 import grow
 from cornersmith.learner.detectors.labels import as_labels
 from cornersmith.learner.detectors.lessons import labelled_pictures
 from cornersmith.learner.trees.questions import questions_per_pixel
+from cornersmith.learner.trees.training import listed_names
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import ImageLike
 
 _MAX_EXAMPLES = 50_000_000
 _EXAMPLES_PER_PIXEL = 16  # more would only repeat a small picture
-_MAX_NAMES = 100
-_QUESTION_PRICE = 0.02
+_QUESTION_PRICE = 0.02  # costs no measurable accuracy, whereas 0.15 does
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +129,6 @@ def teach_tree(
             "budget or the radius, or turn off a symmetry (rotate, invert) that the labels lack"
         )
     questions = round(questions_per_pixel(tree, image, threshold), 4)
-    training = Training(tuple(names)[:_MAX_NAMES], frames, pixels, threshold, questions)
+    training = Training(listed_names(names), frames, pixels, threshold, questions)
     report = check(tree, strips.kept, threshold) if strips.kept else None
     return Taught(replace(tree, training=training), report)
