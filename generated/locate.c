@@ -162,7 +162,7 @@ static void vote(job *j)
 static int is_within(const cs_found *found, cs_vec2 point)
 {
     int inside = 1;
-    for (int i = 0; i < 4; i++) inside &= cs_triangle_area(found->outline[i], found->outline[(i + 1) % 4], point) >= 0;
+    for (int i = 0; i < 4; i++) inside &= cs_triangle_area(found->bounds[i], found->bounds[(i + 1) % 4], point) >= 0;
     return inside;
 }
 
@@ -271,7 +271,9 @@ static void try_hypotheses(job *j)
 int32_t cs_locate(const cs_locator *locator, const cs_image *frame, const cs_locate_options *options,
                   void *workspace, cs_found *found, int32_t capacity, cs_effort *effort)
 {
-    job j = {.locator = locator, .options = options, .found = found, .capacity = capacity};
+    cs_locate_options usable = *options;
+    usable.backend = cs_usable_backend(options->backend);
+    job j = {.locator = locator, .options = &usable, .found = found, .capacity = capacity};
     if (CS_MIN(frame->width, frame->height) > 2 * CS_PATCH_BORDER) {
         lay_out(&j, workspace, frame->width, frame->height, frame->bits);
         build_octaves(&j, frame);
@@ -279,7 +281,7 @@ int32_t cs_locate(const cs_locator *locator, const cs_image *frame, const cs_loc
         sort_matches(&j);
         vote(&j);
         for (int32_t i = 0; i < options->guess_count; i++) {
-            const cs_quarry quarry = {locator, &j.frame, options->backend, options->guesses[i].target};
+            const cs_quarry quarry = {locator, &j.frame, usable.backend, options->guesses[i].target};
             cs_estimate estimate;
             if (cs_estimate_from_guess(&quarry, options->guesses[i].homography, &estimate))
                 settle(&j, &quarry, cs_centre_of(locator->targets + quarry.target), &estimate);

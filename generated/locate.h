@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
     double homography[9]; /* from the reference to the frame */
     cs_vec2 outline[4];   /* the reference's corner pixels, clockwise from its top left */
+    cs_vec2 bounds[4];    /* the same for the bounds of its mask */
     double confidence;    /* the share of the detail in view that agrees with the reference */
     double uncertainty;   /* a cautious estimate of the error at its corners, in pixels */
     int32_t target, inliers;

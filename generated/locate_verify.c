@@ -75,10 +75,9 @@ static int report(const cs_quarry *quarry, const cs_estimate *estimate, const pa
         const cs_vec2 pixel = {i == 1 || i == 2 ? target->width - 1 : 0, i < 2 ? 0 : target->height - 1};
         const cs_vec2 corner = cs_project(own, pixel);
         const float u = target->bounds[i == 1 || i == 2 ? 2 : 0], v = target->bounds[i < 2 ? 1 : 3];
-        cs_vec2 seen;
         double map[4];
         if (!(cs_local_map(estimate->h, corner.x, corner.y, found->outline + i, map) > 0)) return 0;
-        cs_local_map(estimate->h, u, v, &seen, map);
+        cs_local_map(estimate->h, u, v, found->bounds + i, map);
         const double stretch = (map[0] * map[0] + map[1] * map[1] + map[2] * map[2] + map[3] * map[3]) / 2;
         found->uncertainty += sqrt(fabs(cs_quartic_at(&variance, u, v)) * stretch) / 4;
     }

@@ -27,7 +27,9 @@ def _windows(plane: Plane, x: NDArray[np.intp], y: NDArray[np.intp]) -> NDArray[
 
 def _box_sums(plane: NDArray[np.floating], side: int) -> NDArray[np.float64]:
     sums = np.pad(plane.cumsum(0, float).cumsum(1), ((1, 0), (1, 0)))
-    return sums[side:, side:] - sums[side:, :-side] - sums[:-side, side:] + sums[:-side, :-side]
+    return np.asarray(
+        sums[side:, side:] - sums[side:, :-side] - sums[:-side, side:] + sums[:-side, :-side]
+    )
 
 
 def _best_of_cells(merit: NDArray[np.float64], cell: int) -> tuple[NDArray[np.intp], ...]:

@@ -50,7 +50,7 @@ def _spots(sample: Sample) -> NDArray[np.intp]:
     for distance, offset in reversed(offsets):
         if distance <= _RADIUS2:
             owner[peaks + offset] = np.arange(len(peaks))
-    return owner[cells]
+    return np.asarray(owner[cells])
 
 
 def _turns(shapes: NDArray[np.float64]) -> NDArray[np.float64]:

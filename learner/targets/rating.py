@@ -30,7 +30,7 @@ def _viewpoint(pixels_per_unit: float, rng: np.random.Generator) -> Matrix:
     turn, axis = rotations(rng.uniform(0, 2 * np.pi, 2))
     tilted = np.array([[np.cos(tilt), 0, 0], [0, 1, 0], [np.sin(tilt) / _FOCAL_LENGTH, 0, 1]])
     centre = np.array(_FRAME) * rng.uniform(0.4, 0.6, 2)
-    return affine(turn, centre) @ tilted @ affine(axis * pixels_per_unit, 0)
+    return np.asarray(affine(turn, centre) @ tilted @ affine(axis * pixels_per_unit, 0))
 
 
 def _partly_hidden(picture: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
@@ -80,6 +80,8 @@ def _advice(target: Target, reference: Reference) -> list[str]:
         advice.append(
             "Its features are bunched in one part. Crop to that, or add detail elsewhere."
         )
+    if np.ptp(np.reshape(reference.bounds, (2, 2)), axis=0).max() < 0.5:
+        advice.append("Its mask is a small part of the picture. Crop the picture to the mask.")
     if reference.extent / reference.finest_step < _LEAST_EXTENT:
         advice.append("The picture is small. Use one of 300 pixels a side or more.")
     if reference.contrast < 0.25:

@@ -38,9 +38,8 @@ def blurred(plane: Plane, sigma: float) -> Plane:
     taps /= taps.sum()
     height, width = plane.shape
     padded = np.pad(plane, reach, "symmetric")
-    rows: Plane = sum(tap * padded[i : i + height] for i, tap in enumerate(taps))  # type: ignore[assignment]
-    both: Plane = sum(tap * rows[:, i : i + width] for i, tap in enumerate(taps))  # type: ignore[assignment]
-    return both
+    rows = np.asarray(sum(tap * padded[i : i + height] for i, tap in enumerate(taps)))
+    return np.asarray(sum(tap * rows[:, i : i + width] for i, tap in enumerate(taps)))
 
 
 @dataclass(frozen=True)
@@ -122,10 +121,8 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
         pixels, inside, first = pixels[box], inside[box], np.array([columns[0], rows[0]])
     unit = own_unit((width, height))
     corner = (first - np.array([width, height]) / 2) / unit
-    left, top, right, bottom = (
-        *corner.tolist(),
-        *(corner + np.array(pixels.shape[::-1]) / unit).tolist(),
-    )
+    (left, top), (right, bottom) = corner, corner + np.array(pixels.shape[::-1]) / unit
+    bounds = float(left), float(top), float(right), float(bottom)
 
     shrink = max(
         1, min(int(pixels.size**0.5 / _WORKING_EXTENT + 0.5), min(pixels.shape) // MIN_SIDE)
@@ -146,7 +143,7 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
     levels = 255 / np.ptp(values) if pixels.itemsize == 2 else 1
     return Reference(
         (width, height),
-        (left, top, right, bottom),
+        bounds,
         octaves,
         area**0.5 / unit,
         float(spread * levels / _SPREAD),
@@ -156,5 +153,4 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
 def _block_means(values: NDArray[Any], side: int) -> Plane:
     height, width = (length // side for length in values.shape)
     rows = values[: height * side, : width * side].reshape(height, side, -1).sum(1, np.float32)
-    means: Plane = sum(rows[:, i::side] for i in range(side)) / np.float32(side**2)
-    return means
+    return np.asarray(sum(rows[:, i::side] for i in range(side)) / side**2, np.float32)

@@ -47,7 +47,7 @@ def on_backdrop(raster: Raster, margin: int, rng: np.random.Generator) -> Plane:
     blotches = rng.normal(rng.uniform(-70, 70), 35, np.array(cover.shape) // side + 1)
     backdrop = blotches.astype(np.float32).repeat(side, 0).repeat(side, 1)
     backdrop = backdrop[: cover.shape[0], : cover.shape[1]]
-    return backdrop + cover * (np.pad(raster.pixels, margin) - backdrop)
+    return np.asarray(backdrop + cover * (np.pad(raster.pixels, margin) - backdrop))
 
 
 def exposed(plane: Plane, gain: float) -> NDArray[np.uint8]:
@@ -69,10 +69,11 @@ def _viewpoints(
     stretch = np.cos(tilt)[:, None] ** [0.5, -0.5] * spacing ** rng.uniform(-0.5, 0.5, (count, 1))
     # A long strip stays near the axes, or its views would be mostly empty.
     turn = np.pi / 2 * (rng.integers(4, size=count) + rng.uniform(-1, 1, count) / max(2, aspect))
-    return rotations(turn + axis) * stretch[:, None, :] @ rotations(-axis)
+    return np.asarray(rotations(turn + axis) * stretch[:, None, :] @ rotations(-axis))
 
 
-def _find_patches(view: NDArray[np.uint8]) -> Records:
+def find_patches(view: NDArray[np.uint8]) -> Records:
+    """Return the patches of a view, as a locator would see them in one octave."""
     height, width = view.shape
     patches = np.empty(lib.cs_patch_capacity(width, height, _CELL), PATCH)
     count = lib.cs_find_patches(
@@ -112,7 +113,7 @@ def sample_scale(
         to_view: Matrix = affine(linear[number], shifts[number]) @ source_to_raster
         view = warp(sources[number % len(sources)], to_view, sizes[number].tolist(), fill=128)
         view += noise[start : start + view.size].reshape(view.shape)
-        found.append(_find_patches(view))
+        found.append(find_patches(view))
 
     patches = np.concatenate([each.view(np.uint8) for each in found]).view(PATCH)
     view_of = np.repeat(np.arange(len(bins)), [len(each) for each in found])

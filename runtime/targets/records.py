@@ -37,7 +37,7 @@ TARGET = _struct(
 GUESS = _struct(("homography", "f8", (3, 3)), ("target", "i4"))
 FOUND = _struct(
     ("homography", "f8", (3, 3)),
-    ("outline", "f8", (4, 2)),
+    *((name, "f8", (4, 2)) for name in ("outline", "bounds")),
     *((name, "f8") for name in ("confidence", "uncertainty")),
     *((name, "i4") for name in ("target", "inliers")),
     *((name, "f8", (lib.CS_MAX_INLIERS, 2)) for name in ("source", "seen")),

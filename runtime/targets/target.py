@@ -45,7 +45,7 @@ class Target:
     def points(self) -> NDArray[np.float64]:
         """(N, 2): where the features lie, in reference pixels."""
         own = np.column_stack([self.features["x"], self.features["y"]]).astype(float)
-        return own * own_unit(self.size) + (np.array(self.size) - 1) / 2
+        return np.asarray(own * own_unit(self.size) + (np.array(self.size) - 1) / 2)
 
     @property
     def radii(self) -> NDArray[np.float64]:
@@ -57,7 +57,8 @@ class Target:
     @property
     def outline(self) -> NDArray[np.float64]:
         """(4, 2): the reference's corner pixels, clockwise from its top left."""
-        return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (np.array(self.size) - 1.0)
+        right, bottom = self.size[0] - 1, self.size[1] - 1
+        return np.array([[0, 0], [right, 0], [right, bottom], [0, bottom]], float)
 
     def save(self, path: StrPath) -> None:
         """Write the target to a file, atomically."""

@@ -30,6 +30,13 @@ def _distance(a: Found, b: Found) -> float:
     return float(np.hypot(*(a.outline - b.outline).T).sum()) / 4
 
 
+def _copy(found: Found) -> Found:
+    """Return a sighting that the caller may change without disturbing its track."""
+    arrays = {name: each for name, each in vars(found).items() if isinstance(each, np.ndarray)}
+    copies: dict[str, Any] = {name: each.copy() for name, each in arrays.items()}
+    return replace(found, **copies)
+
+
 class Tracker:
     """Locates targets in the frames of one video, in order.
 
@@ -63,7 +70,7 @@ class Tracker:
             guesses = [(track.expected, track.number) for track in self._tracks]
             sightings = self.locator.follow(frame, guesses)
             self._tracks = [self._continued(number, found) for number, found in sightings]
-            return [track.reported for track in self._tracks]
+            return [_copy(track.reported) for track in self._tracks]
 
     def _continued(self, number: int, found: Found) -> _Track:
         """Join a sighting to the nearest of the last frame's tracks, and use that track up."""
@@ -74,7 +81,7 @@ class Tracker:
         ]
         moved, index = min(earlier, default=(np.inf, 0))
         if moved > np.hypot(*(found.outline[2] - found.outline[0])) / 4:
-            return _Track(number, found, found, found.homography.copy())
+            return _Track(number, found, found, found.homography)
         last = self._tracks.pop(index)
         now = found.homography
         expected = now @ np.linalg.solve(last.measured.homography, now)
@@ -85,14 +92,7 @@ class Tracker:
         noise = min(max(_STILL * found.uncertainty, _STILL_PIXELS[0]), _STILL_PIXELS[1])
         moved = _distance(held, found)
         if moved <= noise:
-            return replace(
-                found,
-                homography=held.homography.copy(),
-                outline=held.outline.copy(),
-                source_xy=held.source_xy.copy(),
-                seen_xy=held.seen_xy.copy(),
-                inliers=held.inliers,
-            )
+            return replace(held, confidence=found.confidence)
         kept = (noise / moved) ** 2
         homography = found.homography + kept * (held.homography - found.homography)
         outline = project(homography, self.locator.targets[number].outline)
