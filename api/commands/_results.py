@@ -63,9 +63,10 @@ class Outputs(Generic[R]):
             if not frames:
                 inputs.finish()  # and so keep the old outputs
 
-        notes = sys.stderr if self.path and is_stream(self.path) else sys.stdout
+        piped = self.path and is_stream(self.path)
+        notes, label = (sys.stderr, None) if piped else (sys.stdout, self.path)
         if self.path or len(inputs.files) > 1:
-            print(f"{printable(self.path or 'In all')}: {self.summary(found, frames)}", file=notes)
+            print(f"{printable(label or 'In all')}: {self.summary(found, frames)}", file=notes)
         if drawing:
             drawn = "the first frame" if drawing.full and frames > 1 else counted(frames, "frame")
             print(f"{printable(self.drawing)}: drew {drawn}", file=notes)

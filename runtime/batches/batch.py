@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from cornersmith.runtime.batches import jobs
 from cornersmith.runtime.batches.jobs import Event, Failure, Job
-from cornersmith.runtime.batches.workers import Workers
+from cornersmith.runtime.batches.workers import Workers, ahead
 from cornersmith.runtime.io.frames import Frame, FrameResult, estimate_count, read_file
 from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.io.sources import (
@@ -146,7 +146,10 @@ class Batch:
             if hand:
                 yield path, hand
 
-        with closing(self.workers.chain(jobs.do_frames, job, tasks())) as events:
+        with (
+            closing(ahead(tasks())) as decoded,
+            closing(self.workers.chain(jobs.do_frames, job, decoded)) as events,
+        ):
             for event in events:
                 yield event
                 if isinstance(event, Failure):

@@ -75,6 +75,12 @@ class Workers:
         return value
 
 
+def ahead(items: Iterable[T]) -> Generator[T, None, None]:
+    """Yield `items` while another thread makes the next few. Close it to stop that thread."""
+    with Workers(count=1) as helper:
+        yield from helper.chain(lambda _, task: task, None, [items])
+
+
 def weight(value: object, depth: int = 4) -> int:
     """Estimate the bytes that a result holds."""
     if isinstance(value, np.ndarray):
