@@ -29,7 +29,9 @@ def _initialiser(value: Any) -> str:
 def c_array(name: str, values: NDArray[Any]) -> Array:
     """Lay out a 1-D array. Records in the array `things` are of the struct `cs_thing`."""
     if values.dtype.names:
-        return Array(name, f"cs_{name.removesuffix('s')}", list(map(_initialiser, values)))
+        singular = name[:-2] if name.endswith("oes") else name.removesuffix("s")
+        records = values if len(values) else np.zeros(1, values.dtype)  # C has no empty arrays
+        return Array(name, f"cs_{singular}", list(map(_initialiser, records)))
     starts = range(0, len(values), _NUMBERS_A_LINE)
     lines = [_initialiser(values[start : start + _NUMBERS_A_LINE])[1:-1] for start in starts]
     return Array(name, f"{values.dtype}_t", lines)
