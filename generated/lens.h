@@ -45,13 +45,16 @@ static inline cs_local_map cs_then_homography(cs_local_map m, const double h[9])
     return result;
 }
 
+static inline cs_local_map cs_pinhole_project(const cs_lens *lens, double x, double y)
+{
+    const double *s = lens->sensor;
+    const cs_local_map m = {{s[0] * x + s[1] * y + s[2], s[4] * y + s[5]}, s[0], s[1], 0, s[4]};
+    return m;
+}
+
 static inline cs_local_map cs_lens_project(const cs_lens *lens, double x, double y)
 {
     const double *d = lens->distortion, *s = lens->sensor;
-    if (lens->is_pinhole) {
-        const cs_local_map m = {{s[0] * x + s[1] * y + s[2], s[4] * y + s[5]}, s[0], s[1], 0, s[4]};
-        return m;
-    }
     /* A name that ends in _r is a derivative by r, the squared radius. */
     const double r = x * x + y * y, p1 = d[2], p2 = d[3];
     const double below = 1 / (1 + r * (d[5] + r * (d[6] + r * d[7])));

@@ -3,57 +3,12 @@
 
 /* A small patch of a plane looks the same under two poses, which lean opposite ways from the line
  * of sight (Collins and Bartoli, 2014). Both are refined, and the better fit wins. */
-#include "internal.h"
-#include "lens.h"
+#include "pose_fit.h"
 
-/* The target is measured in reference pixels from `centre`, the mean of the matches. */
-typedef struct {
-    const cs_correspondences *matches;
-    cs_lens lens;
-    cs_vec2 centre;
-} problem;
-
-/* A pose with its squared error, and the normal equations for a small turn and shift. */
-typedef struct {
-    double r[9], t[3];
-    double cost, normal[36], gradient[6];
-} estimate;
-
-static void evaluate(const problem *p, estimate *e)
+static void evaluate(const cs_pose_problem *p, cs_pose_estimate *e)
 {
-    const double *r = e->r;
-    double normal[36] = {0}, gradient[6] = {0}, cost = 0;
-    for (int32_t i = 0; i < p->matches->count; i++) {
-        const double a = p->matches->source[i].x - p->centre.x, b = p->matches->source[i].y - p->centre.y;
-        const double arm[3] = {r[0] * a + r[1] * b, r[3] * a + r[4] * b, r[6] * a + r[7] * b};
-        const double q = 1 / (arm[2] + e->t[2]), x = (arm[0] + e->t[0]) * q, y = (arm[1] + e->t[1]) * q;
-        const cs_local_map m = cs_lens_project(&p->lens, x, y);
-        const double du = p->matches->seen[i].x - m.at.x, dv = p->matches->seen[i].y - m.at.y;
-        cost += q > 0 ? du * du + dv * dv : HUGE_VAL;
-        double u[6] = {m.xx * q, m.xy * q, -(m.xx * x + m.xy * y) * q};
-        u[3] = arm[1] * u[2] - arm[2] * u[1];
-        u[4] = arm[2] * u[0] - arm[0] * u[2];
-        u[5] = arm[0] * u[1] - arm[1] * u[0];
-        double v[6] = {m.yx * q, m.yy * q, -(m.yx * x + m.yy * y) * q};
-        v[3] = arm[1] * v[2] - arm[2] * v[1];
-        v[4] = arm[2] * v[0] - arm[0] * v[2];
-        v[5] = arm[0] * v[1] - arm[1] * v[0];
-        gradient[0] += u[0] * du + v[0] * dv;
-        for (int k = 0; k <= 0; k++) normal[0 + k] += u[0] * u[k] + v[0] * v[k];
-        gradient[1] += u[1] * du + v[1] * dv;
-        for (int k = 0; k <= 1; k++) normal[6 + k] += u[1] * u[k] + v[1] * v[k];
-        gradient[2] += u[2] * du + v[2] * dv;
-        for (int k = 0; k <= 2; k++) normal[12 + k] += u[2] * u[k] + v[2] * v[k];
-        gradient[3] += u[3] * du + v[3] * dv;
-        for (int k = 0; k <= 3; k++) normal[18 + k] += u[3] * u[k] + v[3] * v[k];
-        gradient[4] += u[4] * du + v[4] * dv;
-        for (int k = 0; k <= 4; k++) normal[24 + k] += u[4] * u[k] + v[4] * v[k];
-        gradient[5] += u[5] * du + v[5] * dv;
-        for (int k = 0; k <= 5; k++) normal[30 + k] += u[5] * u[k] + v[5] * v[k];
-    }
-    e->cost = isnan(cost) ? HUGE_VAL : cost;
-    memcpy(e->normal, normal, sizeof normal);
-    memcpy(e->gradient, gradient, sizeof gradient);
+    static cs_pose_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_pose_evaluate);
+    kernels[p->backend](p, e);
 }
 
 /* The rotation of the quaternion (w, x, y, z), which may have any length. */
@@ -66,11 +21,11 @@ static void rotation_of(double w, double x, double y, double z, double r[9])
 }
 
 /* Levenberg-Marquardt. It gives up when even many times the promised gain would not beat `rival`. */
-static void refine(const problem *p, estimate *e, double rival)
+static void refine(const cs_pose_problem *p, cs_pose_estimate *e, double rival)
 {
     double damping = 1e-9;
     for (int round = 0; round < 60 && damping < 1e6 && e->cost < HUGE_VAL; round++) {
-        estimate next = *e;
+        cs_pose_estimate next = *e;
         double *step = next.gradient, promised = 0, turn[9];
         for (int k = 0; k < 6; k++) next.normal[7 * k] *= 1 + damping;
         if (!cs_solve_symmetric(6, next.normal, step)) return;
@@ -90,7 +45,7 @@ static void refine(const problem *p, estimate *e, double rival)
 }
 
 /* The pose that explains the map from the target to rays at its centre; `lean` is 1 or -1. */
-static void start(cs_local_map m, double lean, estimate *e)
+static void start(cs_local_map m, double lean, cs_pose_estimate *e)
 {
     /* Seen from a camera turned to face the centre, the derivative is the rotation's upper left
      * block over the distance. That block's larger singular value is 1. */
@@ -99,7 +54,7 @@ static void start(cs_local_map m, double lean, estimate *e)
     rotation_of(range + 1, -m.at.y, m.at.x, 0, facing);
     double a = facing[0] * m.xx + facing[3] * m.yx, b = facing[0] * m.xy + facing[3] * m.yy;
     double c = facing[1] * m.xx + facing[4] * m.yx, d = facing[1] * m.xy + facing[4] * m.yy;
-    const double depth = 2 / (hypot(a + d, b - c) + hypot(a - d, b + c));
+    const double depth = 2 / (sqrt((a + d) * (a + d) + (b - c) * (b - c)) + sqrt((a - d) * (a - d) + (b + c) * (b + c)));
     a *= depth, b *= depth, c *= depth, d *= depth;
     const double g = lean * sqrt(fabs(1 - a * a - c * c));
     const double h = lean * copysign(sqrt(fabs(1 - b * b - d * d)), -(a * b + c * d));
@@ -127,23 +82,23 @@ static void find_rvec(double r[9], double rvec[3])
     rotation_of(q[0], q[1], q[2], q[3], r);
 }
 
-int cs_planar_pose(const cs_camera *camera, const cs_correspondences *matches,
+int cs_planar_pose(cs_backend backend, const cs_camera *camera, const cs_correspondences *matches,
                    const double homography[9], cs_vec2 origin, double scale, cs_pose *pose)
 {
     if (matches->count < 4) return 0;
-    problem p = {matches, cs_lens_of(camera), {0, 0}};
+    cs_pose_problem p = {backend, matches, cs_lens_of(camera), {0, 0}};
     for (int32_t i = 0; i < matches->count; i++)
         p.centre.x += matches->source[i].x, p.centre.y += matches->source[i].y;
     p.centre.x /= matches->count, p.centre.y /= matches->count;
 
     const cs_local_map identity = {p.centre, 1, 0, 0, 1};
     const cs_local_map rays = cs_then_unproject(cs_then_homography(identity, homography), &p.lens);
-    estimate both[2];
+    cs_pose_estimate both[2];
     for (int i = 0; i < 2; i++) {
         start(rays, 1 - 2 * i, &both[i]);
         evaluate(&p, &both[i]);
     }
-    estimate *best = &both[both[1].cost < both[0].cost], *other = &both[best == both];
+    cs_pose_estimate *best = &both[both[1].cost < both[0].cost], *other = &both[best == both];
     refine(&p, best, HUGE_VAL);
     refine(&p, other, best->cost);
     if (other->cost < best->cost) best = other;

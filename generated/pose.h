@@ -21,7 +21,7 @@ typedef struct {
 
 /* Finds the pose that reprojects the matches best, starting from their homography. Reference pixel
  * p is the target's point (p - origin) * scale. Returns 0 if the matches determine no pose. */
-int cs_planar_pose(const cs_camera *camera, const cs_correspondences *matches,
+int cs_planar_pose(cs_backend backend, const cs_camera *camera, const cs_correspondences *matches,
                    const double homography[9], cs_vec2 origin, double scale, cs_pose *pose);
 
 #endif

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.geometry.points import c_correspondences, positive, real_array
+from cornersmith.runtime.native import backend_code
 
 _CAMERA = ffi.typeof("cs_camera *")
 _MATCHES = ffi.typeof("cs_correspondences *")
@@ -49,6 +50,8 @@ def planar_pose(
     distortion: ArrayLike | None = None,
     source_xy: ArrayLike | None = None,
     seen_xy: ArrayLike | None = None,
+    *,
+    backend: str = "auto",
 ) -> Pose:
     """Return the pose of a flat picture that gives the least reprojection error.
 
@@ -61,6 +64,7 @@ def planar_pose(
         source_xy: The homography's inliers in the picture. Without them a grid is mapped through
             the homography, which cannot bend as a lens does.
         seen_xy: The same points in the frame.
+        backend: One of `backends()`. All give the same result.
     """
     camera = _camera(camera_matrix, distortion)
     matrix = _matrix(homography, "homography")
@@ -74,6 +78,7 @@ def planar_pose(
     matches = c_correspondences(source_xy, seen_xy)
     pose = np.empty(16)
     if not lib.cs_planar_pose(
+        backend_code(backend),
         camera,
         ffi.new(_MATCHES, matches),
         matrix,

@@ -31,9 +31,9 @@ def view(seed, distortion=None, noise=0.0, distance=0.4, count=40):
     return rvec, translation, source, seen
 
 
-def solve(source, seen, distortion=None):
+def solve(source, seen, distortion=None, **options):
     homography = cv2.findHomography(source, seen)[0]
-    return planar_pose(homography, SIZE, CAMERA, WIDTH, distortion, source, seen)
+    return planar_pose(homography, SIZE, CAMERA, WIDTH, distortion, source, seen, **options)
 
 
 @pytest.mark.parametrize("length", [0, 4, 5, 8, 12, 14])
@@ -84,6 +84,15 @@ def test_a_homography_alone_is_enough(rvec, translation, factor):
     np.testing.assert_allclose(found_rotation, rotation, atol=1e-7)
     np.testing.assert_allclose(cv2.Rodrigues(pose.rvec)[0], rotation, atol=1e-7)
     np.testing.assert_allclose(found_translation, translation, atol=1e-7)
+
+
+@pytest.mark.parametrize("distortion", [None, LENS])
+def test_every_back_end_gives_the_same_bits(backend, distortion):
+    for count in (5, 31, 32, 33, 101):
+        *_, source, seen = view(count, distortion, 0.5, count=count)
+        ours, plain = (solve(source, seen, distortion, backend=name) for name in (backend, "tree"))
+        assert ours.error == plain.error
+        assert np.array_equal(np.vstack([*ours]), np.vstack([*plain]))
 
 
 def test_skew_is_honoured():
