@@ -39,6 +39,7 @@ from cornersmith.commands._terminal import described
     help="The target's real width, in the poses' unit. Give one for all targets, or one for each.",
 )
 @click.option("--max-copies", default=8, show_default=True, help="Of each target, in a frame.")
+@click.option("--small-targets", is_flag=True, help="Also find those 50 to 100 px across; slower.")
 @click.option("--backend", default="auto", help="avx512, avx2, sse2, neon or tree.")
 @max_frames_option
 @worker_options
@@ -51,6 +52,7 @@ def command(
     camera: Path | None,
     widths: tuple[float, ...],
     max_copies: int,
+    small_targets: bool,
     backend: str,
     **running: Any,
 ) -> None:
@@ -78,7 +80,9 @@ def command(
             raise ValueError("targets of different widths need different names")
         rig = Rig(read_calibration(camera), dict(pairs))
     with warnings.catch_warnings(record=True, action="always") as caught:
-        locator = cs.Locator(loaded, max_copies=max_copies, backend=backend)
+        locator = cs.Locator(
+            loaded, max_copies=max_copies, small_targets=small_targets, backend=backend
+        )
     for warning in caught:
         click.echo(f"Warning: {described(Warning(warning.message))}", err=True)
 

@@ -6,7 +6,7 @@ from operator import add
 from threading import Semaphore
 
 from cornersmith.learner.trees.patterns import PatternCounts, Tally
-from cornersmith.learner.trees.questions import threshold_for
+from cornersmith.runtime.arguments import threshold_for
 from cornersmith.runtime.batches.jobs import Job
 from cornersmith.runtime.batches.workers import Workers
 from cornersmith.runtime.io.gray import Pixels

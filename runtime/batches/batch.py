@@ -94,8 +94,10 @@ class Batch:
     def _events(self, job: Job[Any]) -> Generator[Event, None, None]:
         threads = self.workers.are_threads
         videos = sum(not _is_picture(path) for path in self.files)
-        plenty = videos >= (self.workers.count if threads else 2)
-        whole_videos = (plenty or job.is_sequential) and (threads or not job.keep_pixels)
+        if threads:
+            whole_videos = videos >= (2 if job.is_sequential else self.workers.count)
+        else:
+            whole_videos = (videos >= 2 or job.is_sequential) and not job.keep_pixels
 
         def goes_whole(path: Path) -> bool:
             return _is_picture(path) or (whole_videos and not is_camera(path))
@@ -125,7 +127,8 @@ class Batch:
             frames = takewhile(lambda _: not self.enough.is_set(), frames)
             yield from jobs.do_frames(job, (path, frames))
         elif job.is_sequential:
-            yield from islice(jobs.do_frames(job, (path, frames)), done, None)
+            with closing(ahead(frames)) as decoded:
+                yield from islice(jobs.do_frames(job, (path, decoded)), done, None)
         else:
             yield from self._dealt(job, path, islice(frames, done, None))
 

@@ -59,6 +59,11 @@ def test_options_give_what_python_gives(arguments, options):
         assert np.array_equal(saved["score"], expected.score)
 
 
+def test_fast_er_by_name():
+    expected = len(cs.Detector.named("fast-er").detect(PHOTO))
+    assert detect("photo.png --detector fast-er").stdout == f"photo.png: {expected:,} corners\n"
+
+
 def test_a_users_tree(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     cs.train_tree([PHOTO], n=12).save("tree.json")

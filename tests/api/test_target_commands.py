@@ -104,6 +104,13 @@ def test_a_pose_and_an_annotated_video():
     assert green > max(blue, red) + 80
 
 
+def test_small_targets_in_a_large_frame():
+    frame = np.pad(photo("coins"), ((0, 417), (0, 896)), "symmetric")
+    frame[300:360, 500:560] = cv2.resize(FACE, (60, 60), interpolation=cv2.INTER_AREA)
+    Image.fromarray(frame).save("wide.png")
+    assert run("locate wide.png --target face.target --small-targets").stdout == "wide.png: found\n"
+
+
 def test_look_alikes_get_a_line_of_warning():
     result = run("locate coins.png --target face.target --target face.target")
     assert (result.exit_code, result.stdout) == (0, "coins.png: not found\n")
