@@ -1,0 +1,42 @@
+"""`cornersmith distil`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cornersmith.commands._checks import check_json_name
+from cornersmith.commands._progress import progress
+from cornersmith.commands._terminal import counted, printable
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("labels", type=click.Path(path_type=Path))
+@click.option("--radius", default=4.5, help="Ask about pixels this near the centre, 1 to 7.")
+@click.option("--max-nodes", default=2000, help="The most questions in the tree.")
+@click.option("--examples", default=2_000_000, help="The number of pixels to draw.")
+@click.option("--seed", default=0, help="For the drawing of examples.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="tree.json",
+    help="The tree to write.",
+)
+def command(labels: Path, output: Path, **options: Any) -> None:
+    """Learn a tree, which compiles to C, from the LABELS that `adapt` made."""
+    from cornersmith.learner.neural.distillation import distil
+    from cornersmith.learner.neural.label_folder import LabelFolder
+    from cornersmith.runtime.io.atomic import check_outputs, is_stream
+
+    photos = len(LabelFolder(labels).keys())
+    check_outputs([output], labels.iterdir())
+    check_json_name(output)
+    with progress("Distilling", photos) as report:
+        taught = distil(labels, progress=report, **options)
+    taught.tree.save(output)
+    size = counted(taught.tree.node_count, "node")
+    lines = [f"Distilled {counted(photos, 'photo')} into {size}.", f"Wrote {printable(output)}"]
+    if taught.report and taught.report.labels:
+        lines.insert(1, f"{taught.report}\n")
+    click.echo("\n".join(lines), err=is_stream(output))

@@ -1,0 +1,1 @@
+"""SuperPoint, on PyTorch. Importing this package, or `superpoint`, does not load it."""
