@@ -12,6 +12,7 @@ from cornersmith.runtime.detection.corners import Corners as Corners
 from cornersmith.runtime.detection.detector import Detector as Detector
 from cornersmith.runtime.detection.detector import detect as detect
 from cornersmith.runtime.detection.subpixel import refine as refine
+from cornersmith.runtime.features.brief import Descriptions as Descriptions
 from cornersmith.runtime.features.brief import brief as brief
 from cornersmith.runtime.features.features import Features as Features
 from cornersmith.runtime.features.orb import orb as orb
