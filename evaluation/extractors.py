@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from cornersmith.evaluation.results import scored_points
 from cornersmith.evaluation.warps import Points
 from cornersmith.runtime.features.orb import orb
 from cornersmith.runtime.io.gray import Pixels
+from cornersmith.runtime.neural.superpoint import SuperPoint
 
 ExtractorLike = str | Callable[..., Any]
 Extractors = ExtractorLike | Iterable[ExtractorLike] | Mapping[str, ExtractorLike]
@@ -44,10 +44,7 @@ def extractor(method: ExtractorLike) -> Counted:
             factory, options = _OPENCV[method]
             create = partial(getattr(optional("cv2", method), factory), **options)
             return lambda image, count: create(count).detectAndCompute(eight_bit(image), None)
-        if method == "orb":
-            method = orb
-        else:
-            method = import_module("cornersmith.runtime.neural.superpoint").SuperPoint().extract
+        method = orb if method == "orb" else SuperPoint().extract
     if not callable(method):
         raise TypeError(f"an extractor is a name or a callable, not {type(method).__name__}")
     function = method

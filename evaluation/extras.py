@@ -10,5 +10,6 @@ def optional(module: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise ImportError(
-            f"{purpose} cannot import {module} ({error}): pip install 'cornersmith[eval]'"
+            f"{purpose} cannot import {module} ({error}): "
+            "install Cornersmith's `eval` extra, with pip install '.[eval]' in its folder"
         ) from error

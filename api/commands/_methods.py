@@ -13,6 +13,7 @@ import numpy as np
 
 from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.ring import ARC_LENGTHS
+from cornersmith.commands._neural import network_named
 from cornersmith.compiling import compile_tree
 from cornersmith.evaluation import detectors, extractors, render_sequence
 from cornersmith.learner.trees.hand_ordered import hand_ordered_fast12
@@ -66,9 +67,14 @@ def detector_named(text: str) -> detectors.DetectorLike:
         return compile_tree(_segment_test(_ARCS[name]))
     if name == _HAND_ORDERED:
         return compile_tree(hand_ordered_fast12())
+    if network := network_named(text):
+        # Asked for a count, the network would run once for each step of a curve.
+        return lambda image: network.detect(image, None)
     if Path(text).is_file() or text.endswith(".json"):
         return compile_tree(Tree.load(text))
-    return function_named(text) or _refuse(text, "detector", (*_DETECTORS, "a tree file"))
+    return function_named(text) or _refuse(
+        text, "detector", (*_DETECTORS, "superpoint", "a tree file")
+    )
 
 
 def detectors_named(names: list[str]) -> dict[str, detectors.DetectorLike]:
@@ -79,6 +85,8 @@ def detectors_named(names: list[str]) -> dict[str, detectors.DetectorLike]:
 def extractor_named(text: str) -> extractors.ExtractorLike:
     if text.lower() in extractors.NAMES:
         return text.lower()
+    if network := network_named(text):
+        return network.extract
     return function_named(text) or _refuse(text, "extractor", extractors.NAMES)
 
 

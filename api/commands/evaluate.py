@@ -32,7 +32,7 @@ def _method_option(flags: Sequence[str], default: str, choices: str) -> Decorato
 _detectors = _method_option(
     ("-d", "--detector"),
     "fast9, fast12, fast-er, harris, shi-tomasi, dog, harris-laplace, susan, random",
-    "One of the defaults, fast7 to fast16, fast12-hand, opencv-fast, all, a tree file",
+    "One of the defaults, fast7 to fast16, fast12-hand, opencv-fast, all, superpoint, a tree file",
 )
 _files = _together(
     click.argument("sources", metavar="SOURCE...", nargs=-1, required=True),

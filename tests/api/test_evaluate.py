@@ -1,5 +1,6 @@
 import json
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -120,5 +121,15 @@ def test_bad_input_gives_one_line(line, message):
 
 def test_a_missing_extra_gives_one_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "cv2", None)
-    assert "pip install 'cornersmith[eval]'" in run("repeatability sets -d harris").stderr
+    assert "pip install '.[eval]'" in run("repeatability sets -d harris").stderr
     assert run("repeatability sets -d fast9").exit_code == 0
+
+
+@pytest.mark.parametrize("line", ["repeatability sets -d", "matching sets -m"])
+def test_the_network_is_measured_or_its_extra_is_named(line):
+    result = run(f"{line} superpoint")
+    if find_spec("torch"):
+        assert "| superpoint " in result.stdout
+    else:
+        assert "[neural]" in result.stderr
+        assert result.stderr.count("\n") == 1
