@@ -233,13 +233,17 @@ static int32_t gather_support(job *j, int32_t seed, const cs_pairing **support)
     static cs_support_list_kernel *const list_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_list_support);
     const int32_t first = j->starts[j->matches[seed].target], end = j->starts[j->matches[seed].target + 1];
     int32_t listed = 0, count = 1, *votes = j->ballot.votes;
-    if (!j->options->no_voting) listed = list_with[j->options->backend](&j->ballot, seed, first, end, j->listed);
-    else for (int32_t i = first; i < end; i++) if (i != seed && votes[i]) j->listed[listed++] = i;
+    if (j->options->no_voting) {
+        for (int32_t i = first; i < end; i++)
+            if (i != seed && votes[i]) j->listed[listed++] = i;
+    } else {
+        listed = list_with[j->options->backend](&j->ballot, seed, first, end, j->listed);
+        for (int32_t i = 0; i < listed; i++) votes[j->listed[i]] = votes[j->listed[i]] * 3 / 10;
+    }
     support[0] = j->matches + seed;
     votes[seed] = 0;
     for (int32_t i = 0; i < listed; i++) {
         const cs_pairing *match = j->matches + j->listed[i];
-        if (!j->options->no_voting) votes[j->listed[i]] = votes[j->listed[i]] * 3 / 10;
         if (count == CS_MAX_SUPPORT && support[count - 1]->weight >= match->weight) continue;
         int32_t slot = count < CS_MAX_SUPPORT ? count++ : count - 1;
         for (; slot > 1 && support[slot - 1]->weight < match->weight; slot--) support[slot] = support[slot - 1];

@@ -95,10 +95,10 @@ size_t cs_look_up_sse2(const cs_locator *locator, const cs_patch *patches, size_
         candidate best[CS_MATCHES_PER_PATCH];
         int kept = 0;
         /* The buckets are far apart in memory, so fetch each link of the chain ahead of its use. */
-        if (p + 8 < count) __builtin_prefetch(locator->buckets + (patches[p + 8].code & mask));
-        if (p + 4 < count) __builtin_prefetch(entries + locator->buckets[patches[p + 4].code & mask]);
-        if (p + 1 < count) {
-            const uint32_t *next = locator->buckets + (patches[p + 1].code & mask);
+        if (p + 12 < count) __builtin_prefetch(locator->buckets + (patches[p + 12].code & mask));
+        if (p + 7 < count) __builtin_prefetch(entries + locator->buckets[patches[p + 7].code & mask]);
+        if (p + 2 < count) {
+            const uint32_t *next = locator->buckets + (patches[p + 2].code & mask);
             for (uint32_t e = next[0]; e < next[1]; e++) __builtin_prefetch(features + entries[e]);
         }
         *comparisons += bucket[1] - bucket[0];

@@ -91,7 +91,7 @@ static inline uint64_t u8_greater(vu8 a, vu8 b)
 }
 
 /* Each stage takes this many patches in turn, so that one's latency hides behind the next. */
-#define BATCH 32
+#define BATCH 16
 
 extern const int8_t cs_turned_grids[CS_TURNS][2 * 64];
 
@@ -266,15 +266,19 @@ static inline void find_centroid(const uint8_t *centre, ptrdiff_t stride, int32_
     i32_store_totals(totals, sums);
 }
 
+/* `value`, or `mirror - value` if `negative` is. A branch here would be a coin toss. */
+static inline int32_t mirrored(int32_t value, int32_t mirror, int32_t negative)
+{
+    return value + ((mirror - 2 * value) & -(negative < 0));
+}
+
 /* The arctangent is within a quarter of a degree. */
 static inline int32_t turn_towards(int32_t x, int32_t y)
 {
     const int32_t across = __builtin_abs(x), down = __builtin_abs(y);
     const float slope = (float)CS_MIN(across, down) / (float)(CS_MAX(across, down) + 1);
-    int32_t turn = (int32_t)(slope * (CS_TURNS / 8 + 0.04345f * CS_TURNS * (1 - slope)) + 0.5f);
-    turn = down > across ? CS_TURNS / 4 - turn : turn;
-    turn = x < 0 ? CS_TURNS / 2 - turn : turn;
-    return (y < 0 ? -turn : turn) & (CS_TURNS - 1);
+    const int32_t turn = (int32_t)(slope * (CS_TURNS / 8 + 0.04345f * CS_TURNS * (1 - slope)) + 0.5f);
+    return mirrored(mirrored(mirrored(turn, CS_TURNS / 4, across - down), CS_TURNS / 2, x), 0, y) & (CS_TURNS - 1);
 }
 
 static inline void sample(const uint8_t *centre, const int32_t *offsets, uint8_t *samples)
@@ -327,7 +331,7 @@ void cs_describe_patches_avx2(const cs_image *smooth, const cs_point *corners, s
     for (size_t first = 0; first < count; first += BATCH, corners += BATCH, patches += BATCH) {
         const int size = (int)CS_MIN(BATCH, count - first);
         const uint8_t *centres[BATCH];
-        int32_t centroids[BATCH][4], turns[BATCH], totals[BATCH][CS_CODE_BITS + 2];
+        int32_t centroids[BATCH][4], turns[BATCH], offsets[BATCH][64], totals[BATCH][CS_CODE_BITS + 2];
         uint8_t samples[BATCH][64];
         for (int p = 0; p < size; p++) {
             centres[p] = (const uint8_t *)smooth->pixels + corners[p].y * stride + corners[p].x;
@@ -336,10 +340,9 @@ void cs_describe_patches_avx2(const cs_image *smooth, const cs_point *corners, s
         for (int p = 0; p < size; p++) turns[p] = turn_towards(centroids[p][0], centroids[p][1]);
         for (int p = 0; p < size; p++) {
             const int8_t *grid = cs_turned_grids[turns[p]];
-            int32_t offsets[64];
-            for (int i = 0; i < 64; i++) offsets[i] = grid[64 + i] * stride + grid[i];
-            sample(centres[p], offsets, samples[p]);
+            for (int i = 0; i < 64; i++) offsets[p][i] = grid[64 + i] * stride + grid[i];
         }
+        for (int p = 0; p < size; p++) sample(centres[p], offsets[p], samples[p]);
         for (int p = 0; p < size; p++) filter(samples[p], totals[p]);
         for (int p = 0; p < size; p++) {
             uint32_t code = 0;

@@ -114,7 +114,7 @@ def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
         table[f"{part}_count"], table[f"first_{part}"] = lengths, np.cumsum(lengths) - lengths
 
     # A small model gets few buckets, which would otherwise outweigh its features.
-    bits = min(lib.CS_CODE_BITS, len(features).bit_length() + 1) if index else 0
+    bits = min(lib.CS_CODE_BITS, len(features).bit_length() + 3) if index else 0
     buckets, entries = _index(targets, bits)
     return Model(
         table,
