@@ -158,11 +158,12 @@ static void polish(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *laye
 {
     const double scale = scale_at(estimate, anchor);
     const cs_layer *finest = layer_for(quarry, 1.3 / scale);
-    while (layer < finest && (layer->step * scale > 3 || found->uncertainty > 1)) {
+    const int32_t budget = layer->step * scale > 4 ? CS_MAX_INLIERS : MANY_BLOCKS;
+    while (layer < finest && (layer->step * scale > 2.6 || found->uncertainty > 1)) {
         cs_estimate finer = *estimate;
         double change[8];
         layer += CS_MIN(2, finest - layer);
-        compare(quarry, layer, MANY_BLOCKS, &finer, p);
+        compare(quarry, layer, budget, &finer, p);
         if (p->blocks.agreeing < LEAST_INLIERS || p->blocks.agreement < 0.6 * found->confidence * p->blocks.trust ||
             !update_with[quarry->backend](p->shifts, p->blocks.measured, &finer, change))
             return;
@@ -173,15 +174,38 @@ static void polish(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *laye
     }
 }
 
-/* Returns the layer that judged the target to be there, or NULL. */
+/* Returns the layer that judged the target's place, or NULL if there is no such place. */
 static const cs_layer *judge(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, pass *p, cs_found *found)
 {
     const cs_comparison *blocks = &p->blocks;
     const cs_layer *layer = align(quarry, anchor, estimate, p);
     if (!layer || !report(quarry, estimate, p, found)) return NULL;
     found->confidence = (double)blocks->agreement / blocks->trust * blocks->tested / (blocks->tested + blocks->deferred);
+    return layer;
+}
+
+static int is_convincing(const cs_found *found, const cs_comparison *blocks)
+{
     /* The fewer the blocks, the more easily they agree by chance. */
-    return found->inliers >= LEAST_INLIERS && blocks->agreement > blocks->denial && found->confidence >= LEAST_CONFIDENCE + 1.5 / blocks->tested ? layer : NULL;
+    return found->inliers >= LEAST_INLIERS && blocks->agreement > blocks->denial &&
+           found->confidence >= LEAST_CONFIDENCE + 1.5 / blocks->tested;
+}
+
+/* Alignment may have locked on to one part of the target, and left the rest too far off to pull.
+ * Coarse blocks reach further, so start again from them, and keep the result if it is better. */
+static const cs_layer *judge_again(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *layer,
+                                   cs_estimate *estimate, pass *p, cs_found found[2])
+{
+    const cs_comparison first = p->blocks;
+    cs_estimate other = {.doubt = layer_for(quarry, INFINITY)->step / 1.5};
+    memcpy(other.h, estimate->h, sizeof other.h);
+    const cs_layer *judged = judge(quarry, anchor, &other, p, found + 1);
+    if (judged && found[1].confidence > found->confidence + 0.03) {
+        *estimate = other, *found = found[1];
+        return judged;
+    }
+    p->blocks = first;
+    return layer;
 }
 
 /* The share of the whole target that a pass found in the frame. */
@@ -210,7 +234,7 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
         compare(quarry, layer, FEW_BLOCKS, &other, p);
         const int promising = p->blocks.tested > 0 && share_seen(&p->blocks) > 0.65 * seen;
         const cs_layer *judged = promising ? judge(quarry, anchor, &other, p, found + 1) : NULL;
-        const double gain = judged ? share_seen(&p->blocks) / seen - 1 : -1;
+        const double gain = judged && is_convincing(found + 1, &p->blocks) ? share_seen(&p->blocks) / seen - 1 : -1;
         /* A symmetry leaves the target where it is, and either answer serves. */
         const int elsewhere = cs_squared_error(other.h, centre, cs_project(estimate->h, centre)) > apart * apart;
         if (gain > 0.005) {
@@ -228,7 +252,8 @@ cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estim
 {
     pass p;
     const cs_layer *layer = judge(quarry, anchor, estimate, &p, found);
-    if (!layer) return CS_ABSENT;
+    if (layer && found->confidence > 0.25 && found->confidence < 0.78) layer = judge_again(quarry, anchor, layer, estimate, &p, found);
+    if (!layer || !is_convincing(found, &p.blocks)) return CS_ABSENT;
     layer = best_echo(quarry, anchor, layer, estimate, &p, found);
     if (!layer) return CS_AMBIGUOUS;
     polish(quarry, anchor, layer, estimate, &p, found);

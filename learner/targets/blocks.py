@@ -72,7 +72,9 @@ def cut_blocks(raster: Raster, quota: int) -> Records:
     smooth = blurred(raster.pixels, _BLUR)
     pixels = smooth[1:-1, 1:-1]
     dx, dy = (smooth[1:-1, 2:] - smooth[1:-1, :-2]) / 2, (smooth[2:, 1:-1] - smooth[:-2, 1:-1]) / 2
-    xx, xy, yy = (_box_sums(product, 8) for product in (dx * dx, dx * dy, dy * dy))
+    # Detail at a block's rim would seem to move when the frame is blurred, so the middle counts most.
+    middles = (_box_sums(_box_sums(each, 4), 3)[1:-1, 1:-1] for each in (dx * dx, dx * dy, dy * dy))
+    xx, xy, yy = middles
     cornerness = np.sqrt(np.maximum(xx * yy - xy * xy, 0)) + 0.05 * (xx + yy)
     whole = _box_sums(raster.cover, 10) > 99.5
     cell = max(6, round((np.count_nonzero(whole) / quota) ** 0.5))
