@@ -21,7 +21,7 @@
 
 #define LEAST_INLIERS 8
 #define LEAST_CONFIDENCE 0.43
-#define MOST_UNCERTAINTY 0.02 /* as a share of the target's longer side */
+#define MOST_UNCERTAINTY 0.012 /* as a share of the target's longer side */
 #define TIE 0.05              /* places whose fits differ by a smaller share cannot be told apart */
 
 static cs_compare_kernel *const compare_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_compare_blocks);

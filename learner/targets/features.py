@@ -20,7 +20,6 @@ _FEWEST_PATCHES = 5
 _MOST_PATCHES = 255  # counts are summed in bytes
 _REGIONS = 4  # along each side
 _CROWDING = 0.6
-_STEEP_MERIT = 0.8  # steep views are rarer than frontal ones
 _USUAL_RARITY, _LEAST_RARITY = 150, 60  # of a feature's 320 bits
 
 
@@ -63,7 +62,7 @@ def _clusters(sample: Sample) -> NDArray[np.intp]:
     """Label patches that share a place, a bin and roughly a direction. The rest get -1."""
     spots = _spots(sample)
     placed = np.flatnonzero(spots >= 0)
-    groups = spots[placed] * len(sample.views) + sample.bins[placed]
+    groups = spots[placed] * len(sample.bins) + sample.bin_of[placed]
     sectors = np.floor(_turns(sample.shapes[placed]) * _SECTORS).astype(np.intp) % _SECTORS
     labels = np.full(len(spots), -1)
     ring = np.zeros(_SECTORS, np.float32)
@@ -94,8 +93,8 @@ def _choose(sample: Sample, labels: NDArray[np.intp], quota: int) -> NDArray[np.
     member = np.zeros(len(counts) + 1, np.intp)
     member[labels] = np.arange(len(labels))
     candidates = np.flatnonzero(counts >= _FEWEST_PATCHES)
-    bins = sample.bins[member[candidates]]
-    merit = (counts[candidates] - 2) / sample.views[bins] * np.where(bins > 0, _STEEP_MERIT, 1)
+    worth = np.array([each.merit / each.views for each in sample.bins])
+    merit = (counts[candidates] - 2) * worth[sample.bin_of[member[candidates]]]
     order = np.argsort(-merit, kind="stable")
     regions = (sample.xy[member[candidates]] * _REGIONS // sample.raster.pixels.shape[::-1]).clip(0)
     crowding = rank_within((regions @ [1, _REGIONS + 1])[order]) * _REGIONS**2 / quota

@@ -15,7 +15,7 @@ from cornersmith.learner.targets.blocks import cut_blocks
 from cornersmith.learner.targets.features import Learned, learn_features
 from cornersmith.learner.targets.rating import rate
 from cornersmith.learner.targets.reference import Reference, read_reference
-from cornersmith.learner.targets.views import TILT_AXES, sample_scale
+from cornersmith.learner.targets.views import plan_bins, sample_scale
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.gray import ImageLike
 from cornersmith.runtime.targets.target import Target
@@ -29,10 +29,9 @@ _SCALE_SPACING = 2 ** (1 / 3)
 _SCALE_EXTENTS = (32, 340)
 _LAYER_SPACING = 2**0.5
 _LAYER_EXTENTS = (28, 460)
-_PIXELS_A_SCALE = 3e6
+_PIXELS_A_SCALE = 4e6
 _VIEWS = (24, 300)
-_VIEWS_FOR_TILT_BINS = 100
-_PIXELS_A_FEATURE, _MOST_FEATURES = 25, 220
+_PIXELS_A_FEATURE, _MOST_FEATURES = 20, 300
 _PIXELS_A_BLOCK, _FEWEST_BLOCKS = 500, 128
 
 
@@ -48,11 +47,10 @@ def _extents(reference: Reference, span: tuple[float, float], spacing: float) ->
 
 def _learn_scale(reference: Reference, extent: float, seed: int) -> Learned:
     count = int(np.clip(_PIXELS_A_SCALE * reference.filled / extent**2, *_VIEWS))
-    views = [count]
-    if count >= _VIEWS_FOR_TILT_BINS:
-        views = [count // 3] + [2 * count // 3 // TILT_AXES] * TILT_AXES
     rng = np.random.default_rng([seed, 0, int(extent)])
-    sample = sample_scale(reference, reference.extent / extent, _SCALE_SPACING, views, rng)
+    sample = sample_scale(
+        reference, reference.extent / extent, _SCALE_SPACING, plan_bins(count), rng
+    )
     return learn_features(sample, int(min(_MOST_FEATURES, extent**2 / _PIXELS_A_FEATURE)))
 
 

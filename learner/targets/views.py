@@ -17,9 +17,27 @@ _BACKDROPS = 3  # for each blur
 _MARGIN = 11  # pixels of backdrop around the target
 _NOISE = 3  # sigma
 _THRESHOLD, _CELL = 4, 9  # the cells are finer than a locator's, so that runners-up are learned
-TILT_AXES = 4
-_FRONTAL_TILT, _STEEPEST_TILT = np.radians([38, 58])
-_TILT_WITHOUT_BINS = np.radians(45)
+
+
+@dataclass(frozen=True)
+class Bin:
+    """A range of viewpoints that share features. Angles are in degrees."""
+
+    tilts: tuple[float, float]
+    axes: tuple[float, float]  # the direction that is foreshortened
+    views: int
+    merit: float  # of its features: steep views are rarer than frontal ones
+
+
+def plan_bins(views: int) -> list[Bin]:
+    """Share out about so many views. The more there are, the steeper the bins they can fill."""
+    if views < 100:
+        return [Bin((0, 45), (0, 180), views, 1)]
+    bins = [Bin((0, 38), (0, 180), views // 3, 1)]
+    bins += [Bin((38, 58), (45 * i, 45 * i + 45), views // 6, 0.8) for i in range(4)]
+    if views >= 180:
+        bins += [Bin((58, 69), (22.5 * i, 22.5 * i + 22.5), views // 12, 0.7) for i in range(8)]
+    return bins
 
 
 @dataclass(frozen=True)
@@ -30,8 +48,8 @@ class Sample:
     patches: Records
     xy: NDArray[np.float64]
     shapes: NDArray[np.float64]  # (N, 2, 2), from a patch's own pixels
-    bins: NDArray[np.intp]  # 0 for a frontal view, or 1 + the axis of a steep one
-    views: NDArray[np.intp]  # how many were rendered in each bin
+    bin_of: NDArray[np.intp]  # each patch
+    bins: list[Bin]
 
 
 def rotations(angles: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -57,15 +75,13 @@ def exposed(plane: Plane, gain: float) -> NDArray[np.uint8]:
 
 
 def _viewpoints(
-    bins: NDArray[np.intp], spacing: float, aspect: float, rng: np.random.Generator
+    bins: list[Bin], spacing: float, aspect: float, rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """Return the linear part of each view: foreshortened with its area kept, zoomed and turned."""
-    count, steep = len(bins), bins > 0
-    widest = _FRONTAL_TILT if steep.any() else _TILT_WITHOUT_BINS
-    frontal = widest * rng.random(count) ** 0.5
-    tilt = np.where(steep, rng.uniform(widest, _STEEPEST_TILT, count), frontal)
-    binned = (bins + rng.uniform(-0.5, 0.5, count)) / TILT_AXES
-    axis = np.pi * np.where(steep, binned, rng.random(count))
+    # Squares are uniform, as viewpoints are over a cap of the sphere.
+    squares = np.concatenate([rng.uniform(*np.square(each.tilts), each.views) for each in bins])
+    tilt, count = np.radians(squares**0.5), len(squares)
+    axis = np.radians(np.concatenate([rng.uniform(*each.axes, each.views) for each in bins]))
     stretch = np.cos(tilt)[:, None] ** [0.5, -0.5] * spacing ** rng.uniform(-0.5, 0.5, (count, 1))
     # A long strip stays near the axes, or its views would be mostly empty.
     turn = np.pi / 2 * (rng.integers(4, size=count) + rng.uniform(-1, 1, count) / max(2, aspect))
@@ -86,20 +102,20 @@ def find_patches(view: NDArray[np.uint8]) -> Records:
 
 
 def sample_scale(
-    reference: Reference, step: float, spacing: float, views: list[int], rng: np.random.Generator
+    reference: Reference, step: float, spacing: float, bins: list[Bin], rng: np.random.Generator
 ) -> Sample:
-    """Render `views[b]` views in each bin, with pixels `step` apart, give or take `spacing`."""
+    """Render the views of each bin, with pixels `step` apart, give or take `spacing`."""
+    bin_of = np.repeat(np.arange(len(bins)), [each.views for each in bins])
     raster, fine = reference.raster(step), reference.raster(step / _OVERSAMPLING)
     margin = round(_MARGIN * _OVERSAMPLING)
     sources = [
         exposed(
             blurred(on_backdrop(fine, margin, rng), blur * _OVERSAMPLING), rng.uniform(0.6, 1.2)
         )
-        for blur in np.tile(_BLURS, 1 + min(_BACKDROPS - 1, sum(views) // 100))
+        for blur in np.tile(_BLURS, 1 + min(_BACKDROPS - 1, len(bin_of) // 100))
     ]
     source_to_raster = np.linalg.inv(raster.to_own) @ fine.to_own @ affine(1, -margin)
 
-    bins = np.repeat(np.arange(len(views)), views)
     sides = np.array(raster.pixels.shape[::-1])
     linear = _viewpoints(bins, spacing, sides.max() / sides.min(), rng)
     sizes = (np.abs(linear) @ sides).astype(int) + 2 * lib.CS_PATCH_BORDER + _CELL
@@ -109,14 +125,14 @@ def sample_scale(
     noise = grain.round().clip(-16, 16).astype(np.int8).view(np.uint8)  # adds by wrapping
 
     found = []
-    for number, start in enumerate(rng.integers(4096, size=len(bins))):
+    for number, start in enumerate(rng.integers(4096, size=len(bin_of))):
         to_view: Matrix = affine(linear[number], shifts[number]) @ source_to_raster
         view = warp(sources[number % len(sources)], to_view, sizes[number].tolist(), fill=128)
         view += noise[start : start + view.size].reshape(view.shape)
         found.append(find_patches(view))
 
     patches = np.concatenate([each.view(np.uint8) for each in found]).view(PATCH)
-    view_of = np.repeat(np.arange(len(bins)), [len(each) for each in found])
+    view_of = np.repeat(np.arange(len(bin_of)), [len(each) for each in found])
     back = np.linalg.inv(linear)[view_of]
     across, down = patches["x"] - shifts[view_of, 0], patches["y"] - shifts[view_of, 1]
     xy = back[..., 0] * across[:, None] + back[..., 1] * down[:, None]
@@ -125,4 +141,4 @@ def sample_scale(
     patches = patches.take(kept)
     turns = rotations(np.arange(lib.CS_TURNS) * (2 * np.pi / lib.CS_TURNS))
     shapes = back[kept] @ turns[patches["turn"]]
-    return Sample(raster, patches, xy[kept], shapes, bins[view_of[kept]], np.array(views))
+    return Sample(raster, patches, xy[kept], shapes, bin_of[view_of[kept]], bins)

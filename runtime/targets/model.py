@@ -14,7 +14,7 @@ from cornersmith.runtime.targets.target import Target
 _COVERED = 0.85  # the share of a feature's patches that find it
 _DOUBTFUL_BITS = 7  # only a feature's least certain bits are tried both ways
 _MOST_ENTRIES = 48  # of one feature
-_ROOM = 24  # in a bucket, for one target
+_ROOM = 30  # in a bucket, for one target
 _ONE = 1 << 22
 _LINE = 64
 
@@ -86,7 +86,7 @@ def _index(targets: Sequence[Target], bits: int) -> tuple[NDArray[np.uint32], ND
         first += len(target.features)
     keys = np.sort(np.concatenate(parts))
     sizes = np.bincount(keys >> 48, minlength=1 << bits)
-    room = max(round(_ROOM * len(targets) ** 0.2), len(targets)) if bits else first
+    room = max(round(_ROOM * len(targets) ** 0.15), len(targets)) if bits else first
     keys = keys[np.arange(len(keys)) - (sizes.cumsum() - sizes).repeat(sizes) < room]
     starts = np.append(0, np.minimum(sizes, room).cumsum())
     return starts.astype(np.uint32), (keys & 0xFFFFFF).astype(np.uint32)
