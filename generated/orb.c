@@ -3,6 +3,7 @@
 
 #include "orb_stages.h"
 #include "select.h"
+__attribute__((visibility("default"))) float cs_otune[16] = {2,1,.25,.55,.8};
 #include "spacing.h"
 
 extern const cs_pyramid_kernels CS_VARIANTS(cs_pyramid);
@@ -13,7 +14,7 @@ static cs_locate_kernel *const locate_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(
 static cs_describe_kernel *const describe_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_describe);
 
 /* A level's share of the features, as a part of the next finer level's. */
-#define SHARE_RATIO 0.8f
+#define SHARE_RATIO cs_otune[4]
 /* Corners that move to one pixel come from rows at most two apart. */
 #define CLAIMED_ROWS 4
 

@@ -12,7 +12,7 @@
 #define CS_ORB_MAX_BITS 1024
 #define CS_ORB_MAX_POINTS 640
 #define CS_ORB_FEW_POINTS 128 /* tests that share this many points run in vector registers */
-#define CS_ORB_ANGLE_STEPS 64
+#define CS_ORB_ANGLE_STEPS 128
 #define CS_ORB_RADIUS 13       /* a test's points have x * x + y * y <= RADIUS * (RADIUS + 1) */
 #define CS_ORB_PATCH_BYTES 896 /* a smoothed patch */
 

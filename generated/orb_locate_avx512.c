@@ -41,6 +41,8 @@ static inline void u8_store(uint8_t *to, vu8 a)
     _mm512_storeu_si512((vu8 *)to, a);
 }
 
+extern float cs_otune[16];
+
 #define BATCH 64
 #define RAW 13   /* pixels across a patch */
 #define SMOOTH 7 /* across what smoothing leaves */
@@ -170,7 +172,7 @@ static void measure_harris(batch *work)
     }
     for (int lane = 0; lane < BATCH; lane++) {
         const float trace = xx[lane] + yy[lane];
-        work->harris[lane] = xx[lane] * yy[lane] - xy[lane] * xy[lane] - 0.04f * trace * trace;
+        work->harris[lane] = xx[lane] * yy[lane] - xy[lane] * xy[lane] - (0.04f+cs_otune[6]) * trace * trace;
     }
 }
 
@@ -226,6 +228,7 @@ static void find_peaks(batch *work)
         CONSIDER(1, 1);
         work->move_x[lane] = ((move + 5) & 3) - 1;
         work->move_y[lane] = ((move + 5) >> 2) - 1;
+        if (cs_otune[5]) { float d = (float)best/4096*.5f; d = d>0?d:0; float h=work->harris[lane]; work->harris[lane] = cs_otune[5]==1 ? d*d : d*__builtin_sqrtf(h>0?h:0);}
         work->dx[lane] = vertex(left, best, right);
         work->dy[lane] = vertex(above, best, below);
     }

@@ -6,19 +6,20 @@
 
 #include "orb_stages.h"
 #include "select.h"
+extern float cs_otune[16];
 
 #define OCTAVE (1u << 28) /* in a key, for twice the contrast */
 #define FAINTEST_OCTAVE (-7) /* the contrast of key 0, as a power of two */
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
 #define MAX_CELLS 1024
-#define POINTS_PER_CELL 2.0f
+#define POINTS_PER_CELL cs_otune[0]
 /* What doubling the crowd costs, in octaves of contrast. */
-#define SPREAD_PENALTY 1.0f
-#define LEVEL_PENALTY 0.25f
+#define SPREAD_PENALTY cs_otune[1]
+#define LEVEL_PENALTY cs_otune[2]
 /* A threshold is the key that this part of the candidates so far reach. It may be under 1 because
  * most corners need far more than that key to outweigh their penalty. */
-#define SCAN_SLACK 0.55f
+#define SCAN_SLACK cs_otune[3]
 
 /* The logarithm to base 2 in units of 2^-23, by straight lines between powers of two. */
 static inline int32_t rough_log(float value)

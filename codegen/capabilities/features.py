@@ -9,7 +9,7 @@ from cornersmith.runtime.io.stored import load_json
 
 HEADERS = ("orb.h", "brief.h")
 
-_ANGLE_STEPS = 64
+_ANGLE_STEPS = 128
 _PATCH_SIDE = 32
 _PATCH_CENTRE = 15
 _LARGEST_WEIGHT = 63

@@ -90,7 +90,7 @@ def orb_with_patches(image: ImageLike, max_features: int) -> tuple[Features, NDA
 
 
 def candidates_for(quota: int) -> int:
-    """Return how many corners the Harris response chooses from. More match no better."""
+    """Return how many corners the final ranking chooses from. More match no better."""
     return quota * 7 // 5 + 16
 
 

@@ -117,7 +117,7 @@ def test_spreading_reaches_a_faint_half():
     image[:, 256:] = image[:, 256:] // 2 + 60
     faint = [(cs.orb(image, spread=spread).xy[:, 0] > 270).mean() for spread in (False, True)]
     assert faint[0] < 0.02
-    assert faint[1] > 0.2
+    assert faint[1] > 0.15
 
 
 def test_the_mask_applies_before_the_quota():

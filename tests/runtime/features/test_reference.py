@@ -82,7 +82,7 @@ def test_angles_point_at_the_centroid(level):
 def test_descriptors_are_the_steered_tests(level):
     pixels, xy, angles, descriptors = level
     ends = cs.Pattern.named("learned").tests.reshape(256, 2, 2) @ (1, 1j)
-    turns = np.exp(2j * np.pi * np.rint(angles * 32 / np.pi) / 64)
+    turns = np.exp(2j * np.pi * np.rint(angles * 64 / np.pi) / 128)
     at = np.round((np.rint(xy) @ (1, 1j))[:, None, None] + turns[:, None, None] * ends)
     seen = smoothed(pixels)[at.imag.astype(int), at.real.astype(int)]
     expected = np.packbits(seen[..., 0] < seen[..., 1], axis=1, bitorder="little")
