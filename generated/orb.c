@@ -3,7 +3,6 @@
 
 #include "orb_stages.h"
 #include "select.h"
-__attribute__((visibility("default"))) float cs_otune[16] = {2,1,.25,.55,.8};
 #include "spacing.h"
 
 extern const cs_pyramid_kernels CS_VARIANTS(cs_pyramid);
@@ -14,7 +13,7 @@ static cs_locate_kernel *const locate_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(
 static cs_describe_kernel *const describe_kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_describe);
 
 /* A level's share of the features, as a part of the next finer level's. */
-#define SHARE_RATIO cs_otune[4]
+#define SHARE_RATIO 0.8f
 /* Corners that move to one pixel come from rows at most two apart. */
 #define CLAIMED_ROWS 4
 
@@ -97,6 +96,16 @@ static int32_t build_pyramid(extraction *job, const cs_image *image, const cs_or
     return (int32_t)CS_MIN((int64_t)options->threshold << window.shift >> 8, 255);
 }
 
+/* Harris says that a corner will be found again, and the Hessian that its place is sure. They have
+ * equal say in a product that goes as the eighth power of contrast. Edges and saddles come last. */
+static inline uint32_t strength_key(const cs_located *corner)
+{
+    const float product = corner->harris * corner->hessian * corner->hessian;
+    const int is_corner = (corner->harris > 0) & (corner->hessian > 0);
+    const int32_t key = cs_rough_log(is_corner ? product : 0) - CS_FAINTEST_OCTAVE * (8 << 23);
+    return (uint32_t)CS_MIN(CS_MAX(key, 0), (int32_t)(UINT32_MAX >> 2)) << 2;
+}
+
 /* Locates one level's candidates, and ranks those that are distinct and still inside the mask. */
 static void locate_level(extraction *job, const cs_level *level, const cs_point *corners, size_t count,
                          const cs_orb_options *options)
@@ -112,7 +121,7 @@ static void locate_level(extraction *job, const cs_level *level, const cs_point 
         int32_t *claim = job->claimed + (uint32_t)corner.pixel.y % CLAIMED_ROWS * width + corner.pixel.x;
         job->located[kept] = corner;
         job->ranked.at[kept] = corner.pixel;
-        job->ranked.keys[kept] = cs_harris_key(corner.harris);
+        job->ranked.keys[kept] = strength_key(&corner);
         job->xy[2 * kept] = x;
         job->xy[2 * kept + 1] = y;
         kept += (*claim != corner.pixel.y) & cs_mask_allows(options, x, y);

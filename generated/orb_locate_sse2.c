@@ -41,8 +41,6 @@ static inline void u8_store(uint8_t *to, vu8 a)
     _mm_storeu_si128((vu8 *)to, a);
 }
 
-extern float cs_otune[16];
-
 #define BATCH 16
 #define RAW 13   /* pixels across a patch */
 #define SMOOTH 7 /* across what smoothing leaves */
@@ -51,7 +49,7 @@ typedef struct {
     uint8_t raw[RAW][RAW][BATCH];
     uint16_t across[RAW][SMOOTH][BATCH], smooth[SMOOTH][SMOOTH][BATCH];
     int32_t hessian[SMOOTH - 2][SMOOTH - 2][BATCH], move_x[BATCH], move_y[BATCH];
-    float dx[BATCH], dy[BATCH], harris[BATCH];
+    float dx[BATCH], dy[BATCH], harris[BATCH], peak[BATCH];
 } batch;
 typedef char scratch_suffices[sizeof(batch) <= CS_LOCATE_SCRATCH ? 1 : -1];
 
@@ -172,7 +170,7 @@ static void measure_harris(batch *work)
     }
     for (int lane = 0; lane < BATCH; lane++) {
         const float trace = xx[lane] + yy[lane];
-        work->harris[lane] = xx[lane] * yy[lane] - xy[lane] * xy[lane] - (0.04f+cs_otune[6]) * trace * trace;
+        work->harris[lane] = xx[lane] * yy[lane] - xy[lane] * xy[lane] - 0.04f * trace * trace;
     }
 }
 
@@ -228,7 +226,7 @@ static void find_peaks(batch *work)
         CONSIDER(1, 1);
         work->move_x[lane] = ((move + 5) & 3) - 1;
         work->move_y[lane] = ((move + 5) >> 2) - 1;
-        if (cs_otune[5]) { float d = (float)best/4096*.5f; d = d>0?d:0; float h=work->harris[lane]; work->harris[lane] = cs_otune[5]==1 ? d*d : d*__builtin_sqrtf(h>0?h:0);}
+        work->peak[lane] = (float)best * (1.0f / (64 * 64));
         work->dx[lane] = vertex(left, best, right);
         work->dy[lane] = vertex(above, best, below);
     }
@@ -254,7 +252,7 @@ void cs_locate_sse2(
         for (size_t i = 0; i < size; i++) {
             const cs_point at = corners[first + i];
             const cs_point peak = {at.x + work->move_x[i], at.y + work->move_y[i]};
-            located[first + i] = (cs_located){peak, work->dx[i], work->dy[i], work->harris[i]};
+            located[first + i] = (cs_located){peak, work->dx[i], work->dy[i], work->harris[i], work->peak[i]};
         }
     }
 }

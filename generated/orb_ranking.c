@@ -6,40 +6,23 @@
 
 #include "orb_stages.h"
 #include "select.h"
-extern float cs_otune[16];
 
 #define OCTAVE (1u << 28) /* in a key, for twice the contrast */
-#define FAINTEST_OCTAVE (-7) /* the contrast of key 0, as a power of two */
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
 #define MAX_CELLS 1024
-#define POINTS_PER_CELL cs_otune[0]
+#define POINTS_PER_CELL 2.0f
 /* What doubling the crowd costs, in octaves of contrast. */
-#define SPREAD_PENALTY cs_otune[1]
-#define LEVEL_PENALTY cs_otune[2]
+#define SPREAD_PENALTY 0.75f
+#define LEVEL_PENALTY 0.25f
 /* A threshold is the key that this part of the candidates so far reach. It may be under 1 because
  * most corners need far more than that key to outweigh their penalty. */
-#define SCAN_SLACK cs_otune[3]
-
-/* The logarithm to base 2 in units of 2^-23, by straight lines between powers of two. */
-static inline int32_t rough_log(float value)
-{
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits - 0x3f800000;
-}
-
-/* The response goes as the fourth power of contrast. Edges, where it is negative, come last. */
-uint32_t cs_harris_key(float harris)
-{
-    const int32_t key = harris > 0 ? rough_log(harris) - FAINTEST_OCTAVE * (4 << 23) : 0;
-    return (uint32_t)CS_MIN(CS_MAX(key, 0), (int32_t)(UINT32_MAX >> 3)) << 3;
-}
+#define SCAN_SLACK 0.45f
 
 /* The low byte keeps the score through any penalty. A hash above it ranks equal scores. */
 static inline uint32_t corner_key(cs_point at, int32_t score)
 {
-    const uint32_t strength = (uint32_t)(rough_log((float)(score + 1)) - FAINTEST_OCTAVE * (1 << 23)) << 5;
+    const uint32_t strength = (uint32_t)(cs_rough_log((float)(score + 1)) - CS_FAINTEST_OCTAVE * (1 << 23)) << 5;
     return (strength & 0xffff0000u) | (cs_corner_key(at, 0, 8) >> 8 & 0xff00) | (uint32_t)score;
 }
 
@@ -101,7 +84,7 @@ void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *l
         const uint32_t i = ranking->order[rank], key = points.keys[i];
         const uint64_t column = (uint32_t)(points.at[i].x - left) * across >> 32, row = (uint32_t)(points.at[i].y - left) * down >> 32;
         float *crowd = crowds + row * (uint32_t)columns + column;
-        const uint64_t penalty = (uint32_t)rough_log(*crowd) * weight;
+        const uint64_t penalty = (uint32_t)cs_rough_log(*crowd) * weight;
         points.keys[i] = key - ((uint32_t)CS_MIN(penalty, key) & 0xffff0000u);
         *crowd += newcomer;
     }

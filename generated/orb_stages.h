@@ -37,10 +37,10 @@ typedef struct {
     void (*shrink)(const cs_image *image, uint8_t *three_rows, uint8_t *to, ptrdiff_t stride);
 } cs_pyramid_kernels;
 
-/* A corner after locating: its pixel, the way from there to its true place, and its strength. */
+/* A corner after locating: its pixel, the way from there to its true place, and its responses. */
 typedef struct {
     cs_point pixel;
-    float dx, dy, harris;
+    float dx, dy, harris, hessian;
 } cs_located;
 
 #define CS_LOCATE_SCRATCH (36 << 10)
@@ -69,6 +69,7 @@ static inline int cs_mask_allows(const cs_orb_options *options, float x, float y
 }
 
 /* Points, and keys that rank them: 2^28 more for twice the contrast. */
+#define CS_FAINTEST_OCTAVE (-7) /* the contrast of key 0, as a power of two */
 typedef struct {
     cs_point *at;
     uint32_t *keys;
@@ -93,7 +94,13 @@ void cs_ranking_lay_out(cs_ranking *ranking, cs_arena *arena, int32_t width, siz
 void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
                        int32_t level_count, const cs_orb_options *options, int32_t threshold);
 
-uint32_t cs_harris_key(float harris);
+/* The logarithm to base 2 in units of 2^-23, by straight lines between powers of two. */
+static inline int32_t cs_rough_log(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits - 0x3f800000;
+}
 
 /* Lowers the keys of points in crowded cells. `expected` of the points are likely to be kept. */
 void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *level, float expected,

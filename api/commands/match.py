@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cornersmith.commands._neural import network_named
 from cornersmith.commands._terminal import counted
 
 if TYPE_CHECKING:
@@ -24,12 +25,12 @@ _MOST_LINES = 150
 
 
 def _extractor(name: str, count: int, pattern: Path | None) -> Callable[[Pixels], Features]:
-    if name == "superpoint":
+    if name != "orb":
         if pattern:
             raise ValueError("--pattern applies only to --features orb")
-        from cornersmith.runtime.neural.superpoint import SuperPoint
-
-        return partial(SuperPoint().extract, max_features=count)
+        if not (network := network_named(name)):
+            raise ValueError(f"--features must be orb, superpoint or a model's file, not {name!r}")
+        return partial(network.extract, max_features=count)
 
     from cornersmith.runtime.features.orb import orb
     from cornersmith.runtime.features.patterns import Pattern
@@ -69,9 +70,7 @@ def _summary(found: Registration) -> str:
 @click.command()
 @click.argument("a", type=_PATH)
 @click.argument("b", type=_PATH)
-@click.option(
-    "--features", type=click.Choice(["orb", "superpoint"]), default="orb", show_default=True
-)
+@click.option("--features", default="orb", show_default=True, help="orb, superpoint or a model's file.")
 @click.option(
     "--max-features",
     type=click.IntRange(min=1),

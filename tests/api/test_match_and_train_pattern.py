@@ -83,6 +83,7 @@ def test_a_trained_pattern_serves_match():
         ("match a.png b.png --threshold 0", "threshold"),
         ("match a.png b.png --pattern a.png", "not a pattern file"),
         ("match a.png b.png --features superpoint --pattern p.json", "only to --features orb"),
+        ("match a.png b.png --features sift", "orb, superpoint"),
         ("train-pattern a.png -o b.png", "use .json"),
         ("train-pattern blank.png", "no photo"),
     ],

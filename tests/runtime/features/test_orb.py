@@ -192,6 +192,16 @@ def test_levels_threshold_and_detector_choose_the_corners():
         assert np.abs(features.xy[:, None] - inner).max(axis=2).min(axis=1).max() < 1.7
 
 
+def test_a_mask_loses_no_feature_inside_it():
+    image, mask = photo("astronaut"), np.zeros((512, 512), np.uint8)
+    mask[150:263, 201:330] = 1
+    everywhere, masked = (cs.orb(image, 10**6, threshold=10, mask=each).xy for each in (None, mask))
+    inside = everywhere[((everywhere > (211, 160)) & (everywhere < (319, 252))).all(axis=1)]
+    assert len(inside) > 100
+    assert not gaps(inside, masked).min(axis=1).any()
+    assert not gaps(masked, everywhere).min(axis=1).any()
+
+
 def test_opencv_takes_the_keypoints_and_descriptors():
     a, b = cs.orb(photo("camera")), cs.orb(photo("camera")[5:, 9:])
     keypoints = a.to_keypoints()
