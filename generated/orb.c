@@ -48,7 +48,7 @@ static void lay_out_pyramid(extraction *job, cs_arena *arena, int32_t width, int
     for (job->level_count = 0; job->level_count < most && CS_MIN(width, height) > 2 * CS_ORB_MARGIN;) {
         uint8_t *plane = cs_arena_take(arena, (size_t)pitch_for(width) * (size_t)height + CS_SHRINK_SLACK);
         job->planes[job->level_count] = plane;
-        job->levels[job->level_count++] = (cs_level){{plane, pitch_for(width), width, height, 8}, (float)scale, share};
+        job->levels[job->level_count++] = (cs_level){{plane, pitch_for(width), width, height, 8}, (float)scale, share, {0, 0, 0, 0}};
         total += share;
         share *= SHARE_RATIO;
         scale = scale * 4 / 3;
@@ -96,6 +96,39 @@ static int32_t build_pyramid(extraction *job, const cs_image *image, const cs_or
     return (int32_t)CS_MIN((int64_t)options->threshold << window.shift >> 8, 255);
 }
 
+static int any_set(const uint8_t *mask, int32_t count)
+{
+    uint8_t set = 0;
+    for (int32_t i = 0; i < count; i++) set |= mask[i];
+    return set != 0;
+}
+
+static cs_bounds mask_bounds(const cs_orb_options *options, int32_t width, int32_t height)
+{
+    cs_bounds set = {width, height, 0, 0};
+    if (!options->mask) return (cs_bounds){0, 0, width, height};
+    for (int32_t y = 0; y < height; y++) {
+        const uint8_t *row = options->mask + y * options->mask_stride;
+        if (!any_set(row, width)) continue;
+        set.top = CS_MIN(set.top, y);
+        set.bottom = y + 1;
+        while (any_set(row, set.left)) set.left = CS_MAX(0, set.left - 16);
+        while (any_set(row + set.right, width - set.right)) set.right = CS_MIN(width, set.right + 16);
+    }
+    return set;
+}
+
+/* A small mask then costs a small scan, and its features are spread over it alone. */
+static void bound_levels(extraction *job, cs_bounds bounds)
+{
+    for (cs_level *level = job->levels; level < job->levels + job->level_count; level++) {
+        level->wanted.left = CS_MAX(CS_ORB_MARGIN, (int32_t)((float)bounds.left / level->scale) - 1);
+        level->wanted.top = CS_MAX(CS_ORB_MARGIN, (int32_t)((float)bounds.top / level->scale) - 1);
+        level->wanted.right = CS_MIN(level->image.width - CS_ORB_MARGIN, (int32_t)((float)bounds.right / level->scale) + 2);
+        level->wanted.bottom = CS_MIN(level->image.height - CS_ORB_MARGIN, (int32_t)((float)bounds.bottom / level->scale) + 2);
+    }
+}
+
 /* Harris says that a corner will be found again, and the Hessian that its place is sure. They have
  * equal say in a product that goes as the eighth power of contrast. Edges and saddles come last. */
 static inline uint32_t strength_key(const cs_located *corner)
@@ -112,6 +145,7 @@ static void locate_level(extraction *job, const cs_level *level, const cs_point 
 {
     const size_t first = job->ranked.count, width = (size_t)level->image.width;
     size_t kept = first;
+    if (count == 0) return;
     locate_kernels[options->backend](&level->image, corners, count, job->scratch, job->located + first);
     memset(job->claimed, 0, CLAIMED_ROWS * width * sizeof *job->claimed);
     for (size_t i = first; i < first + count; i++) {
@@ -189,6 +223,7 @@ size_t cs_orb(const cs_detector *detector, const cs_image *image, const cs_orb_o
     if (job.level_count == 0 || options->quota == 0 || options->candidates == 0) return 0;
 
     threshold = build_pyramid(&job, image, options);
+    bound_levels(&job, mask_bounds(options, image->width, image->height));
     cs_gather_corners(&job.ranking, detector, job.levels, job.level_count, options, threshold);
     locate(&job, options);
     count = choose(&job, options);

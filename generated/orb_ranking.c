@@ -10,6 +10,7 @@
 #define OCTAVE (1u << 28) /* in a key, for twice the contrast */
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
+#define CONTEXT 9 /* pixels that decide a corner: the widest tree's border, and two to break ties */
 #define MAX_CELLS 1024
 #define POINTS_PER_CELL 2.0f
 /* What doubling the crowd costs, in octaves of contrast. */
@@ -69,7 +70,9 @@ static void sort_best_first(const uint32_t *keys, size_t count, uint32_t *order)
 void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *level, float expected,
                         int spread)
 {
-    const int32_t left = CS_ORB_MARGIN - 1, width = level->image.width - 2 * left, height = level->image.height - 2 * left;
+    /* Locating moves a corner by up to a pixel. */
+    const int32_t left = level->wanted.left - 1, width = level->wanted.right + 1 - left;
+    const int32_t top = level->wanted.top - 1, height = level->wanted.bottom + 1 - top;
     const float wanted = spread ? CS_MIN(expected / POINTS_PER_CELL, MAX_CELLS) : 1;
     const int32_t rows = (int32_t)CS_MAX(1, CS_MIN(sqrtf(wanted * (float)height / (float)width) + 0.5f, wanted));
     const int32_t columns = CS_MAX(1, (int32_t)wanted / rows);
@@ -82,7 +85,7 @@ void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *l
     sort_best_first(points.keys, points.count, ranking->order);
     for (size_t rank = 0; rank < points.count; rank++) {
         const uint32_t i = ranking->order[rank], key = points.keys[i];
-        const uint64_t column = (uint32_t)(points.at[i].x - left) * across >> 32, row = (uint32_t)(points.at[i].y - left) * down >> 32;
+        const uint64_t column = (uint32_t)(points.at[i].x - left) * across >> 32, row = (uint32_t)(points.at[i].y - top) * down >> 32;
         float *crowd = crowds + row * (uint32_t)columns + column;
         const uint64_t penalty = (uint32_t)cs_rough_log(*crowd) * weight;
         points.keys[i] = key - ((uint32_t)CS_MIN(penalty, key) & 0xffff0000u);
@@ -90,16 +93,16 @@ void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *l
     }
 }
 
-/* Keeps those of a band's corners that have room for a patch and that the mask allows. */
+/* Keeps those of a band's corners that are wanted, and moves them from the scan's place to the level's. */
 static size_t admit(cs_ranked band, const cs_level *level, const cs_orb_options *options)
 {
-    const uint32_t width = (uint32_t)level->image.width - 2 * CS_ORB_MARGIN;
+    const cs_bounds wanted = level->wanted;
     size_t kept = 0;
     for (size_t i = 0; i < band.count; i++) {
-        const cs_point at = band.at[i];
+        const cs_point at = {band.at[i].x + wanted.left - CONTEXT, band.at[i].y + wanted.top - CONTEXT};
         band.keys[kept] = corner_key(at, (int32_t)band.keys[i]);
         band.at[kept] = at;
-        kept += ((uint32_t)(at.x - CS_ORB_MARGIN) < width) &
+        kept += (at.x >= wanted.left) & (at.x < wanted.right) &
                 cs_mask_allows(options, cs_in_full_image(level, (float)at.x), cs_in_full_image(level, (float)at.y));
     }
     return kept;
@@ -108,13 +111,19 @@ static size_t admit(cs_ranked band, const cs_level *level, const cs_orb_options 
 static void scan_level(cs_ranking *ranking, const cs_detector *detector, const cs_level *level,
                        const cs_orb_options *options, int32_t threshold)
 {
-    const cs_detect_options rules = {options->backend, threshold, CS_BREAK_TIES, NULL, 0, CS_ORB_MARGIN, CS_ORB_MARGIN};
+    const cs_detect_options rules = {options->backend, threshold, CS_BREAK_TIES, NULL, 0, CONTEXT, CONTEXT};
+    const cs_bounds wanted = level->wanted;
     const float expected = level->share * (float)options->candidates;
     cs_ranked *fresh = &ranking->fresh;
     cs_scan *scan = &ranking->scan;
+    cs_image part = level->image;
 
     fresh->count = 0;
-    cs_scan_start(scan, detector, &level->image, &rules);
+    if (wanted.left >= wanted.right || wanted.top >= wanted.bottom) return;
+    part.pixels = (const uint8_t *)part.pixels + (wanted.top - CONTEXT) * part.stride + wanted.left - CONTEXT;
+    part.width = wanted.right - wanted.left + 2 * CONTEXT;
+    part.height = wanted.bottom - wanted.top + 2 * CONTEXT;
+    cs_scan_start(scan, detector, &part, &rules);
     while (!cs_scan_done(scan)) {
         cs_ranked band = {fresh->at + fresh->count, fresh->keys + fresh->count, 0};
         band.count = cs_scan_band(scan, band.at, (int32_t *)band.keys);

@@ -52,10 +52,16 @@ typedef void cs_locate_kernel(const cs_image *level, const cs_point *corners, si
 typedef void cs_describe_kernel(const cs_image *level, const cs_point *pixels, size_t first, size_t end,
                                 const cs_steered *pattern, void *scratch, const cs_features *features);
 
+/* `right` and `bottom` are the first column and row outside. */
+typedef struct {
+    int32_t left, top, right, bottom;
+} cs_bounds;
+
 typedef struct {
     cs_image image;
     float scale;
     float share; /* of the features, if all levels were equally rich */
+    cs_bounds wanted; /* the pixels that have room for a patch and that the mask may allow */
 } cs_level;
 
 static inline float cs_in_full_image(const cs_level *level, float position)

@@ -70,7 +70,9 @@ def _summary(found: Registration) -> str:
 @click.command()
 @click.argument("a", type=_PATH)
 @click.argument("b", type=_PATH)
-@click.option("--features", default="orb", show_default=True, help="orb, superpoint or a model's file.")
+@click.option(
+    "--features", default="orb", show_default=True, help="orb, superpoint or a model's file."
+)
 @click.option(
     "--max-features",
     type=click.IntRange(min=1),
