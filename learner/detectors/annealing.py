@@ -27,7 +27,7 @@ def anneal_tree(
     steps: int = 3000,
     seconds: float | None = 840,
     radius: float = 5,
-    max_offsets: int = 28,
+    max_offsets: int = 24,
     pairs: int = 480,
     seed: int = 0,
     checkpoint: StrPath | None = None,

@@ -1,7 +1,6 @@
 """Turns shapes and their symmetries into one plain tree that finds exactly the same corners."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -10,17 +9,16 @@ from cornersmith.codegen.trees.nodes import MAX_NODES
 from cornersmith.codegen.trees.offsets import Offset, reach
 from cornersmith.codegen.trees.ring import mask_of
 from cornersmith.codegen.trees.states import VERDICTS, States
+from cornersmith.learner.detectors.screening import learn_screen
 from cornersmith.learner.detectors.shapes import Formula
 from cornersmith.learner.trees.graph import Graph
 from cornersmith.learner.trees.growing import id3
 from cornersmith.learner.trees.sample import Bitsets, Sample
-from cornersmith.learner.trees.screen import Clause, best_screen
 from cornersmith.runtime.io.gray import Pixels
 
 _THRESHOLD = 20
 _SAMPLES = 1 << 18
 _ID3_SHARE = 0.02
-_CLAUSES, _LATER_CLAUSES = 100, 6
 
 
 def _states(formula: Formula) -> States:
@@ -55,20 +53,13 @@ def _sample(offsets: Sequence[Offset], images: Sequence[Pixels]) -> Sample:
     return Sample.joined(parts)
 
 
-def _short_clauses(formula: Formula) -> list[Clause]:
-    pixels = range(len(formula.offsets))
-    starts = [*combinations(pixels, 1), *combinations(pixels, 2)]
-    clauses = sorted(set(map(formula.clause, starts)), key=lambda clause: (len(clause), clause))
-    return [clause for clause in clauses if len(clause) <= len(clauses[1])][:_CLAUSES]
-
-
 def distil(formula: Formula, images: Sequence[Pixels], sources: tuple[str, ...]) -> Tree:
     """Return a verified tree, whose questions ID3 orders for some 8-bit pictures."""
     sample = _sample(formula.offsets, images)
     graph = id3(_states(formula), sample, _ID3_SHARE)
     if graph.size > MAX_NODES:  # questions chosen for speed can leave less to share
         graph = Graph(graph.states)
-    screen = best_screen(_short_clauses(formula), sample, _LATER_CLAUSES)
+    screen = learn_screen(formula, images)
     asked = graph.questions(graph.states.root, Bitsets(sample)) / sample.weight
     pixels = sum(image.size for image in images)
     training = Training(sources, len(images), pixels, _THRESHOLD, round(asked, 4))

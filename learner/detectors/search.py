@@ -16,7 +16,7 @@ from cornersmith.learner.detectors.shapes import Formula, half_ellipses, mutated
 
 _BATCHES = 48
 _FEWEST_BATCHES = 2
-_HEAT = 2e-4, 2e-5  # the first and last temperature, in units of repeatability
+_HEAT = 6e-4, 3e-5  # the first and last temperature, in units of repeatability
 _MAX_NODES = 5000
 # What speed and size cost, in the same units: for each node, gate and pixel of the screen.
 _NODE_PRICE, _GATE_PRICE, _SCREEN_PRICE = 2e-7, 4e-5, 5e-4
