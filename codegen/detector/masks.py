@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from cornersmith.codegen.trees.model import Child, Leaf, Tree
 
-MAX_UPPER = 126  # so many questions have fewer exits than a byte can number
 
 
 def state_of(child: Child) -> int:

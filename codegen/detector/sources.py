@@ -9,7 +9,7 @@ from cornersmith.codegen.simd.isa import ISAS, LANES
 from cornersmith.codegen.trees.model import Tree
 
 PIXEL_TYPES = (LANES["u8"], LANES["u16"])
-_MASKED_NODES = 48
+_MASKED_NODES = 48  # a byte numbers their exits, so at most 126
 _NESTED_NODES = 600  # more would take the compiler long, and few pixels come to them
 
 
