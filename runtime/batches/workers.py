@@ -1,11 +1,12 @@
 """Hands tasks to threads or to any executor, a few at a time, and keeps their results in order."""
 
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from threading import Condition
 from typing import Any, Generic, Self, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
@@ -111,11 +112,12 @@ class _Pipe(Generic[R]):
     """A queue from one thread to the reader, bounded in bytes, which the reader can abandon."""
 
     def __init__(self) -> None:
-        self._changed = Condition()
+        self._changed = threading.Condition()
         self._results: list[R] = []
         self._bytes = 0
         self._open = True
         self._error: BaseException | None = None
+        _pipes.add(self)
 
     def fill(self, results: Iterable[R]) -> None:
         try:
@@ -148,3 +150,14 @@ class _Pipe(Generic[R]):
         with self._changed:
             self._open = False
             self._changed.notify()
+
+
+def _cancel_pipes() -> None:
+    for pipe in list(_pipes):
+        pipe.cancel()
+
+
+# At exit Python waits for a pool's threads, which may be waiting for a reader that has gone. The
+# public atexit runs too late, so this uses the hook that the pools themselves use.
+_pipes: WeakSet[_Pipe[Any]] = WeakSet()
+threading._register_atexit(_cancel_pipes)  # type: ignore[attr-defined]

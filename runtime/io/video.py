@@ -89,7 +89,11 @@ def _frames(
             cut = packet.is_corrupt
         elif cut:
             raise ValueError(f"{path} is truncated: its last frame is incomplete")
-        yield from stream.decode(packet)
+        try:
+            yield from stream.decode(packet)
+        except av.InvalidDataError:
+            if not is_camera(path):  # USB cameras garble a frame now and then
+                raise
 
 
 def _gray(frame: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:

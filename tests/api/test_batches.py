@@ -128,6 +128,15 @@ def test_a_camera_is_a_source(monkeypatch):
     assert "3 frames" in run("train camera:0 --max-frames 3 -n 16").stdout
 
 
+def test_a_cameras_garbled_frame_is_passed_over(monkeypatch):
+    monkeypatch.setattr(camera, "_FORMAT", "mjpeg")
+    monkeypatch.setattr(camera, "_DEVICE", "feed")
+    Image.fromarray(photo("coins")).save("good.jpg")
+    good = Path("good.jpg").read_bytes()
+    Path("feed").write_bytes(good + good[:20] + good[-2:] + good)
+    assert len(list(cs.read_frames("camera:0"))) == 2
+
+
 def test_a_missing_camera_and_a_wrong_setting_are_named(monkeypatch):
     monkeypatch.setattr(camera, "_DEVICE", "absent{}")
     assert "camera:3" in run("detect camera:3").stderr

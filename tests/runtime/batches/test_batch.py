@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import time
 import tracemalloc
@@ -111,6 +113,16 @@ def test_a_slow_reader_holds_the_work_back_and_closing_ends_it(folder, name, cop
     results.close()
     assert len(calls) < 20
     assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+def test_python_can_exit_with_results_unread(folder, copies):
+    script = (
+        "import sys, cornersmith as cs; "
+        "results = cs.map_frames(lambda _: bytes(1 << 20), sys.argv[1:], workers=2); next(results)"
+    )
+    command = [sys.executable, "-c", script, *[folder / "7.mp4"] * copies]
+    assert subprocess.run(command, capture_output=True, check=True, timeout=60).stderr == b""
 
 
 def test_memory_does_not_grow_with_a_videos_length(tmp_path):
