@@ -6,7 +6,7 @@ NATIVE := generated/_native.abi3.so
 CORES := $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all native trees pattern demo test test-avx512 test-install lint bench clean
+.PHONY: all native trees fast-er pattern demo test test-avx512 test-install lint bench clean
 
 # The generator decides which C files exist, so a second make compiles them. It leaves
 # unchanged files alone, so only what a changed tree or template affects is rebuilt.
@@ -53,6 +53,11 @@ build/obj:
 trees: all
 	$(if $(VIDEO),,$(error name the footage to train on: make trees VIDEO=clip.mp4))
 	for n in 9 10 11 12; do $(BIN)/cornersmith train $(VIDEO) -n $$n -o generated/fast$$n.json || exit; done
+	@$(MAKE) all
+
+fast-er: all
+	$(if $(PHOTOS),,$(error name the photos to learn from: make fast-er PHOTOS=folder))
+	$(BIN)/cornersmith anneal $(PHOTOS) -o generated/fast-er.json
 	@$(MAKE) all
 
 pattern: all

@@ -58,11 +58,11 @@ def _detection(frames: list[np.ndarray]) -> Iterator[Job]:
         rng = np.random.default_rng(0)
         noise = [rng.integers(0, 256, frame.shape, np.uint8) for frame in frames]
         yield "detect, noise at t = 1 | FAST", partial(cs.detect, threshold=1), _fast(1), noise
-    best = partial(cs.detect, max_corners=500)
+    best, low = partial(cs.detect, max_corners=500), _fast(10)
     yield (
         "detect, 500 best | FAST at t = 10, sorted",
         best,
-        lambda frame, low=_fast(10): sorted(low(frame), key=lambda point: -point.response)[:500],
+        lambda frame: sorted(low(frame), key=lambda point: -point.response)[:500],
         frames,
     )
     apart = partial(cv2.goodFeaturesToTrack, maxCorners=500, qualityLevel=0.01, minDistance=10)
