@@ -184,11 +184,14 @@ static const cs_layer *judge(const cs_quarry *quarry, cs_vec2 anchor, cs_estimat
     return layer;
 }
 
-static int is_convincing(const cs_found *found, const cs_comparison *blocks)
+/* The fewer the blocks, the more easily they agree by chance. And a part of a target is more
+ * easily mistaken than the whole, above all if the target is repetitive. */
+static int is_convincing(const cs_quarry *quarry, const cs_found *found, const cs_comparison *blocks)
 {
-    /* The fewer the blocks, the more easily they agree by chance. */
+    const double unseen = (double)blocks->unseen / (blocks->tested + blocks->deferred + blocks->unseen);
+    const double caution = quarry->locator->targets[quarry->target].echo_count ? 0.05 + 0.55 * unseen : 0.15 * unseen;
     return found->inliers >= LEAST_INLIERS && blocks->agreement > blocks->denial &&
-           found->confidence >= LEAST_CONFIDENCE + 1.5 / blocks->tested;
+           found->confidence >= LEAST_CONFIDENCE + 1.5 / blocks->tested + caution;
 }
 
 /* Alignment may have locked on to one part of the target, and left the rest too far off to pull.
@@ -234,7 +237,7 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
         compare(quarry, layer, FEW_BLOCKS, &other, p);
         const int promising = p->blocks.tested > 0 && share_seen(&p->blocks) > 0.65 * seen;
         const cs_layer *judged = promising ? judge(quarry, anchor, &other, p, found + 1) : NULL;
-        const double gain = judged && is_convincing(found + 1, &p->blocks) ? share_seen(&p->blocks) / seen - 1 : -1;
+        const double gain = judged && is_convincing(quarry, found + 1, &p->blocks) ? share_seen(&p->blocks) / seen - 1 : -1;
         /* A symmetry leaves the target where it is, and either answer serves. */
         const int elsewhere = cs_squared_error(other.h, centre, cs_project(estimate->h, centre)) > apart * apart;
         if (gain > 0.005) {
@@ -253,7 +256,7 @@ cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estim
     pass p;
     const cs_layer *layer = judge(quarry, anchor, estimate, &p, found);
     if (layer && found->confidence > 0.25 && found->confidence < 0.78) layer = judge_again(quarry, anchor, layer, estimate, &p, found);
-    if (!layer || !is_convincing(found, &p.blocks)) return CS_ABSENT;
+    if (!layer || !is_convincing(quarry, found, &p.blocks)) return CS_ABSENT;
     layer = best_echo(quarry, anchor, layer, estimate, &p, found);
     if (!layer) return CS_AMBIGUOUS;
     polish(quarry, anchor, layer, estimate, &p, found);

@@ -13,6 +13,7 @@ from cornersmith.runtime.targets.records import BLOCK, Records
 _BLUR = 0.55  # about what a frame's pixels have once they are interpolated
 _FAINT = 2.5  # the contrast of a block that is trusted by half; a reference's is 50
 _LEAST_TRUST = 0.2
+_LEAST_APART = 3  # pixels
 _LARGEST_WEIGHT = 64
 _RAMP = np.arange(8) - 3.5
 _PLANES = np.linalg.qr(np.column_stack([np.ones(64), np.tile(_RAMP, 8), _RAMP.repeat(8)]))[0]
@@ -72,13 +73,18 @@ def cut_blocks(raster: Raster, quota: int) -> Records:
     smooth = blurred(raster.pixels, _BLUR)
     pixels = smooth[1:-1, 1:-1]
     dx, dy = (smooth[1:-1, 2:] - smooth[1:-1, :-2]) / 2, (smooth[2:, 1:-1] - smooth[:-2, 1:-1]) / 2
-    # Detail at a block's rim would seem to move when the frame is blurred, so the middle counts most.
+    # Detail at a block's rim would seem to move in a blurred frame, so the middle counts most.
     middles = (_box_sums(_box_sums(each, 4), 3)[1:-1, 1:-1] for each in (dx * dx, dx * dy, dy * dy))
     xx, xy, yy = middles
     cornerness = np.sqrt(np.maximum(xx * yy - xy * xy, 0)) + 0.05 * (xx + yy)
     whole = _box_sums(raster.cover, 10) > 99.5
     cell = max(6, round((np.count_nonzero(whole) / quota) ** 0.5))
     x, y = _best_of_cells(cornerness * whole, cell)
+
+    # Neighbouring cells may choose the same corner, which is then no new evidence.
+    near = (abs(x - x[:, None]) < _LEAST_APART) & (abs(y - y[:, None]) < _LEAST_APART)
+    best = ~(near & (cornerness[y, x] > cornerness[y, x][:, None])).any(axis=1)
+    x, y = x[best], y[best]
 
     template = _windows(pixels, x, y)
     contrast = np.linalg.norm(template, axis=1)

@@ -32,7 +32,7 @@ _LAYER_EXTENTS = (28, 460)
 _PIXELS_A_SCALE = 4e6
 _VIEWS = (24, 300)
 _PIXELS_A_FEATURE, _MOST_FEATURES = 20, 300
-_PIXELS_A_BLOCK, _FEWEST_BLOCKS = 500, 128
+_PIXELS_A_BLOCK, _FEWEST_BLOCKS = 320, 150
 
 
 def _extents(reference: Reference, span: tuple[float, float], spacing: float) -> list[float]:
