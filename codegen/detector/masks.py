@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from cornersmith.codegen.trees.model import Child, Leaf, Tree
 
 
-
 def state_of(child: Child) -> int:
     """Return the row of the table for a child. The two verdicts come first."""
     return 2 + child if isinstance(child, int) else int(child is Leaf.CORNER)
