@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cornersmith.commands._checks import needing_extras
 from cornersmith.commands._neural import network_named
 from cornersmith.commands._terminal import counted
 
@@ -28,7 +29,9 @@ def _extractor(name: str, count: int, pattern: Path | None) -> Callable[[Pixels]
     if name != "orb":
         if pattern:
             raise ValueError("--pattern applies only to --features orb")
-        if not (network := network_named(name)):
+        with needing_extras():
+            network = network_named(name)
+        if not network:
             raise ValueError(f"--features must be orb, superpoint or a model's file, not {name!r}")
         return partial(network.extract, max_features=count)
 
