@@ -88,8 +88,10 @@ static int32_t build_pyramid(extraction *job, const cs_image *image, const cs_or
 {
     const cs_pyramid_kernels *kernels = pyramid_kernels[options->backend];
     const cs_window window = kernels->window(image);
-    if (image->bits == 8 && window.span == 255) job->levels[0].image = *image;
-    else kernels->stretch(image, window, job->planes[0], job->levels[0].image.stride);
+    const cs_image *base = &job->levels[0].image;
+    const int is_ready = image->bits == 8 && window.span == 255;
+    if (!is_ready) kernels->stretch(image, window, job->planes[0], base->stride);
+    kernels->soften(is_ready ? image : base, job->three_rows, job->planes[0], base->stride);
     for (int32_t level = 1; level < job->level_count; level++) {
         kernels->shrink(&job->levels[level - 1].image, job->three_rows, job->planes[level], job->levels[level].image.stride);
     }

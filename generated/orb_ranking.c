@@ -14,11 +14,11 @@
 #define MAX_CELLS 1024
 #define POINTS_PER_CELL 2.0f
 /* What doubling the crowd costs, in octaves of contrast. */
-#define SPREAD_PENALTY 0.75f
+#define SPREAD_PENALTY 0.8f
 #define LEVEL_PENALTY 0.25f
 /* A threshold is the key that this part of the candidates so far reach. It may be under 1 because
  * most corners need far more than that key to outweigh their penalty. */
-#define SCAN_SLACK 0.45f
+#define SCAN_SLACK 0.5f
 
 /* The low byte keeps the score through any penalty. A hash above it ranks equal scores. */
 static inline uint32_t corner_key(cs_point at, int32_t score)
@@ -204,7 +204,7 @@ static void scan_pyramid(cs_ranking *ranking, const cs_detector *detector, const
 void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
                        int32_t level_count, const cs_orb_options *options, int32_t threshold)
 {
-    static const int32_t floors[] = {20, 12, 7, 3, 1, 0};
+    static const int32_t floors[] = {20, 10, 4, 1, 0};
     const size_t enough = options->candidates - options->candidates / 5;
     size_t most = 0;
     int32_t best = threshold;

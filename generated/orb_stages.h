@@ -3,7 +3,7 @@
 
 /* The stages of cs_orb:
  *
- *     stretch -> shrink -> gather corners -> locate -> rank -> describe
+ *     stretch -> soften -> shrink -> gather corners -> locate -> rank -> describe
  *
  * Levels do not have quotas. All corners compete in one list, each by its strength less a penalty
  * for the stronger ones in its cell of its level. That spreads them over the image and the levels,
@@ -27,13 +27,14 @@ typedef struct {
     int shift;
 } cs_window;
 
-/* `shrink` needs rows of scratch this long, and may write as far past the end of `to`. */
+/* `soften` and `shrink` need rows of scratch this much longer, and may write as far past the end of `to`. */
 #define CS_SHRINK_SLACK (3 * CS_LINE)
 #define CS_SHRUNK(side) ((side) * 3 / 4)
 
 typedef struct {
     cs_window (*window)(const cs_image *image);
     void (*stretch)(const cs_image *image, cs_window window, uint8_t *to, ptrdiff_t stride);
+    void (*soften)(const cs_image *image, uint8_t *three_rows, uint8_t *to, ptrdiff_t stride);
     void (*shrink)(const cs_image *image, uint8_t *three_rows, uint8_t *to, ptrdiff_t stride);
 } cs_pyramid_kernels;
 

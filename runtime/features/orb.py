@@ -126,4 +126,4 @@ def _extract(
             return Features(*arrays)
         if out.exhausted:
             return Features(*(array[:count].copy() for array in arrays))
-        options.candidates *= 4
+        options.candidates *= 4 if options.min_distance else 2

@@ -181,17 +181,6 @@ def test_topping_up_keeps_its_distance():
     assert len(cs.orb(image, min_distance=1e6)) == 1
 
 
-def test_levels_threshold_and_detector_choose_the_corners():
-    image = photo("camera")
-    for name in ("fast9", "fast12", "fast-er"):
-        detector = cs.Detector.named(name)
-        features = cs.orb(image, 5000, levels=1, threshold=40, detector=detector)
-        corners = detector.detect(image, 40).xy
-        inner = corners[((corners >= 17) & (corners < 512 - 17)).all(axis=1)]
-        assert 0.8 * len(inner) < len(features) <= len(inner)
-        assert np.abs(features.xy[:, None] - inner).max(axis=2).min(axis=1).max() < 1.7
-
-
 def test_a_mask_loses_no_feature_inside_it():
     image, mask = photo("astronaut"), np.zeros((512, 512), np.uint8)
     mask[150:263, 201:330] = 1

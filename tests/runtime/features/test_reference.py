@@ -12,6 +12,13 @@ def mean(a, b):
     return (a + b + 1) >> 1
 
 
+def softened(image):
+    pixels = np.pad(image.astype(int), 1, "edge")
+    for _ in range(2):
+        pixels = mean(mean(pixels[:-2], pixels[2:]), pixels[1:-1]).T
+    return pixels
+
+
 def shrunk(image):
     """Three pixels for every four: down by rounded means, then across by exact weights."""
 
@@ -46,7 +53,7 @@ def level(request):
     """A level of the pyramid, with the positions there, angles and descriptors of its features."""
     image = photo("astronaut")[:431, :477]
     features = cs.orb(image)
-    pixels = image.astype(int)
+    pixels = softened(image)
     for _ in range(request.param):
         pixels = shrunk(pixels)
     own = features.level == request.param
@@ -90,8 +97,8 @@ def test_descriptors_are_the_steered_tests(level):
 
 
 def test_scores_are_harris_responses_of_the_corners():
-    image = photo("camera")
-    features, corners = cs.orb(image, 100, levels=1), cs.detect(image).xy
+    features, image = cs.orb(photo("camera"), 100, levels=1), softened(photo("camera"))
+    corners = cs.detect(image.astype(np.uint8), 10).xy
     binomial = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
     dy, dx = np.gradient(ndimage.correlate(image.astype(float), np.outer(binomial, binomial)))
     window = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1]) / 256
@@ -101,3 +108,14 @@ def test_scores_are_harris_responses_of_the_corners():
     equal = np.isclose(features.score[:, None], harris, rtol=0.02, atol=1)
     assert (near & equal).any(axis=1)[near.any(axis=1)].all()
     assert near.any(axis=1).sum() > 90
+
+
+def test_levels_threshold_and_detector_choose_the_corners():
+    image = photo("camera")
+    for name in ("fast9", "fast12", "fast-er"):
+        detector = cs.Detector.named(name)
+        features = cs.orb(image, 5000, levels=1, threshold=30, detector=detector)
+        corners = detector.detect(softened(image).astype(np.uint8), 30).xy
+        inner = corners[((corners >= 17) & (corners < 512 - 17)).all(axis=1)]
+        assert 0.8 * len(inner) < len(features) <= len(inner)
+        assert np.abs(features.xy[:, None] - inner).max(axis=2).min(axis=1).max() < 1.7
