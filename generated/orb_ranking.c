@@ -13,7 +13,7 @@
 #define CONTEXT 9 /* pixels that decide a corner: the widest tree's border, and two to break ties */
 #define MAX_CELLS 1024
 #define POINTS_PER_CELL 2.0f
-/* What doubling the crowd costs, in octaves of contrast. */
+/* What doubling the crowd costs, in octaves of contrast. Without spreading, a level is one cell. */
 #define SPREAD_PENALTY 0.8f
 #define LEVEL_PENALTY 0.25f
 /* A threshold is the key that this part of the candidates so far reach. It may be under 1 because

@@ -10,7 +10,7 @@ from cornersmith.runtime.geometry.homography import find_homography
 from cornersmith.runtime.matching.hamming import match
 
 # Any four places fit a homography, and one corner can match at several levels. Among 630 pairs
-# of unrelated photos, inliers lay in 6 places at most.
+# of unrelated photos, inliers lay in 7 places at most.
 _LEAST_PLACES = 10
 _PLACE_RADIUS = 6
 
