@@ -102,7 +102,8 @@ typedef struct {
 size_t cs_locate_workspace(const cs_locator *locator, int32_t width, int32_t height, int32_t bits);
 
 /* Writes up to `capacity` sightings, the most confident first, and returns how many. The frame
- * spans under 2^31 bytes, with sides under 65536. `effort` may be NULL. */
+ * spans under 2^31 bytes, with sides under 65536. `effort` may be NULL. It needs about 40 KB of
+ * stack. */
 int32_t cs_locate(const cs_locator *locator, const cs_image *frame, const cs_locate_options *options,
                   void *workspace, cs_found *found, int32_t capacity, cs_effort *effort);
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.generated._native import ffi, lib
+from cornersmith.runtime.targets import target_file
 from cornersmith.runtime.targets.records import TARGET, Records
 from cornersmith.runtime.targets.target import Target
 
@@ -101,6 +102,8 @@ def _on_cache_lines(records: Records) -> Records:
 
 def build_model(targets: Sequence[Target], *, index: bool = True) -> Model:
     """Join targets. Without an index, one bucket holds every feature."""
+    for target in targets:
+        target_file.check(vars(target))  # its arrays may have been changed, or unpickled
     features = np.concatenate([target.features for target in targets])
     counts = [len(target.features) for target in targets]
     features["target"] = np.repeat(np.arange(len(targets)), counts)

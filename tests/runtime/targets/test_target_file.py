@@ -50,6 +50,13 @@ def test_the_message_names_the_cause(path, change, cause):
         cs.Target.load(path)
 
 
+def test_a_target_changed_in_memory_does_not_reach_c(path):
+    target = cs.Target.load(path)
+    target.layers["block_count"][-1] += 1
+    with pytest.raises(ValueError, match="layers"):
+        cs.Locator([target])
+
+
 def test_a_tree_is_named_as_such(path):
     path.write_text('{\n "format": "cornersmith-tree",\n "version": 1\n}\n')
     with pytest.raises(ValueError, match="not a Cornersmith target"):
