@@ -115,7 +115,7 @@ static void drop_first(cs_list *list, size_t count)
     memmove(list->at, list->at + count, list->count * sizeof(cs_point));
 }
 
-/* The sum of absolute differences between a pixel and its ring. */
+/* The sum of absolute differences between a pixel and its ring, plus 1, as 0 means no tied peak. */
 static uint16_t contrast_u8(const uint8_t *p, ptrdiff_t stride)
 {
     const uint8_t ring[16] = {
@@ -124,7 +124,7 @@ p[3], p[-stride + 3], p[-2 * stride + 2], p[-3 * stride + 1],
 p[-3 * stride], p[-3 * stride - 1], p[-2 * stride - 2], p[-stride - 3],
 p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
     };
-    int32_t sum = 0;
+    int32_t sum = 1;
     for (int i = 0; i < 16; i++) sum += __builtin_abs(ring[i] - *p);
     return (uint16_t)sum;
 }
@@ -177,7 +177,7 @@ static size_t report_u8(const cs_scan *scan, size_t first, size_t end, cs_point 
     return count;
 }
 
-/* The sum of absolute differences between a pixel and its ring. */
+/* The sum of absolute differences between a pixel and its ring, plus 1, as 0 means no tied peak. */
 static uint32_t contrast_u16(const uint16_t *p, ptrdiff_t stride)
 {
     const uint16_t ring[16] = {
@@ -186,7 +186,7 @@ p[3], p[-stride + 3], p[-2 * stride + 2], p[-3 * stride + 1],
 p[-3 * stride], p[-3 * stride - 1], p[-2 * stride - 2], p[-stride - 3],
 p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
     };
-    int32_t sum = 0;
+    int32_t sum = 1;
     for (int i = 0; i < 16; i++) sum += __builtin_abs(ring[i] - *p);
     return (uint32_t)sum;
 }

@@ -57,6 +57,11 @@ def test_corners_and_scores_equal_a_plain_walk(name, mode, backend):
         assert_corners(found, suppressed(image, scores, threshold, **mode))
 
 
+def test_a_tie_with_no_contrast_keeps_its_first_pixel(backend):
+    found = compiled("flat is a corner").detect(np.zeros((9, 80), np.uint8), backend=backend)
+    assert found.xy.tolist() == [[3, 3]]
+
+
 @pytest.mark.parametrize("name", ["large", "small"])
 def test_a_quota_keeps_the_best_of_the_same_corners(name, backend):
     image = np.tile(photo("camera"), (2, 1))

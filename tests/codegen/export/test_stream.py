@@ -19,16 +19,16 @@ MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_sup
 SQUARE = np.pad(np.full((12, 12), 255, np.uint8), 9)
 IMAGES = [SQUARE, photo("camera")[150:200, 200:290]]
 IMAGES += [speckle(*shape) for shape in [(1, 1), (7, 7), (6, 40), (40, 6), (8, 30), (41, 53)]]
-# It fires only while one pixel is similar, so not at every lower threshold.
+# It fires where a pixel is similar, so not at every lower threshold, and even on a flat patch.
 NO, YES = Leaf.NOT_CORNER, Leaf.CORNER
-UNMONOTONE = ([(5, -2), (0, 1)], [Question(0, 1, NO, YES), Question(1, NO, YES, NO)])
+UNMONOTONE = ([(5, -2), (0, 1)], [Question(0, 1, 1, YES), Question(1, NO, YES, NO)])
 
 
 def streamed(tree, folder, cases):
     require("clang")
     write_folder(folder, export_sources(tree))
     sources = [HERE / "stream_main.c", folder / "stream.c"]
-    flags = [*FLAGS, *TOOLCHAINS["sanitized"].flags, f"-I{folder}"]
+    flags = [*FLAGS, *TOOLCHAINS["sanitized"].flags, "-O0", f"-I{folder}"]
     subprocess.run(["clang", *flags, *sources, "-o", folder / "main"], check=True)
     stdin = b"".join(
         np.array([*image.shape[::-1], *numbers], np.int32).tobytes() + image.tobytes()
