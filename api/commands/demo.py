@@ -12,8 +12,18 @@ from cornersmith.commands._terminal import printable
 
 _FRAMES, _RATE = 90, 30
 _TIMED_FRAMES = 30
-_OUTPUTS = ("clip.mp4", "poster.png", "tree.json", "corners.png", "corners.mp4")
-_OUTPUTS_OF_LOCATING = ("poster.target", "found.jsonl", "found.mp4")
+_OUTPUTS = {
+    "README.txt": "This list",
+    "clip.mp4": "A rendered clip",
+    "tree.json": "The FAST-9 tree that was learned; c/ holds it as C",
+    "corners.png": "Its corners in the first frame",
+    "corners.mp4": "Its corners in every frame",
+    "poster.png": "The poster that moves through the clip",
+    "poster.target": "What was learned of the poster",
+    "found.jsonl": "Where it was found in each frame",
+    "found.mp4": "The same, drawn",
+}
+_HEADING = "Written by `cornersmith demo`, which replaces these files each time it runs.\n\n"
 
 
 @click.command()
@@ -29,16 +39,18 @@ _OUTPUTS_OF_LOCATING = ("poster.target", "found.jsonl", "found.mp4")
 def command(sources: tuple[str, ...], output: Path) -> None:
     """Train, emit, compile, detect and locate, on your footage or on a rendered clip."""
     from cornersmith.codegen.detector.building import compiler
-    from cornersmith.runtime.io.atomic import check_outputs
     from cornersmith.runtime.io.frames import Footage
 
     compiler()  # if there is none, say so before any work
-    inputs = Footage(sources).files if sources else []
-    output.mkdir(parents=True, exist_ok=True)
-    path = {name: str(output.absolute() / name) for name in (*_OUTPUTS, *_OUTPUTS_OF_LOCATING)}
-    check_outputs(path.values(), inputs)
+    path = {name: str(output.absolute() / name) for name in _OUTPUTS}
+    found = Footage(sources).files if sources else []
+    own = {Path(each).resolve() for each in path.values()}
+    inputs = [file for file in found if file.resolve() not in own] or found
+    _claim(output, inputs)
     _render(path["clip.mp4"], path["poster.png"])
     footage = sources or (path["clip.mp4"],)
+    if sources and Footage(sources).files != inputs:  # the output lies in a folder of sources
+        footage = tuple(map(str, inputs))
 
     _run("train", *footage, "-o", path["tree.json"])
     _run("emit", path["tree.json"], "-o", str(output.absolute() / "c"), "--no-measure")
@@ -48,6 +60,19 @@ def command(sources: tuple[str, ...], output: Path) -> None:
     drawn = ("-o", path["found.jsonl"], "--draw", path["found.mp4"])
     _run("locate", path["clip.mp4"], "--target", path["poster.target"], *drawn)
     click.echo(f"\nSee corners.png, corners.mp4, found.mp4 and the C in {printable(output)}")
+
+
+def _claim(folder: Path, inputs: list[Path]) -> None:
+    """Mark the folder as the demo's, unless that would cost the user a file."""
+    from cornersmith.runtime.io.atomic import check_outputs, write_text
+
+    folder.mkdir(parents=True, exist_ok=True)
+    paths, mark = [folder / name for name in _OUTPUTS], folder / "README.txt"
+    check_outputs(paths, inputs)
+    is_ours = mark.is_file() and mark.read_bytes().startswith(_HEADING.encode())
+    if not is_ours and (taken := next(filter(Path.exists, paths), None)):
+        raise ValueError(f"{taken} is not from an earlier demo: name another folder with -o")
+    write_text(mark, _HEADING + "".join(f"{name:<15}{text}\n" for name, text in _OUTPUTS.items()))
 
 
 def _render(clip: str, picture: str) -> None:
