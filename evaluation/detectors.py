@@ -19,7 +19,7 @@ Detectors = DetectorLike | Iterable[DetectorLike] | Mapping[str, DetectorLike]
 Counted = Callable[[Pixels, int], Any]
 SHIPPED = ("fast9", "fast10", "fast11", "fast12", "fast-er")
 NAMES = (*SHIPPED, "opencv-fast", *BASELINES, "random")
-_QUOTAS = ("max_corners", "max_features")
+_QUOTAS = ("max_corners", "max_features", "count")
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,15 @@ class Contender:
 
     def find(self, image: Pixels, counts: Sequence[int]) -> list[Points]:
         """Return the best points for each count."""
+
+        def best(count: int) -> Points:
+            found = self.run(image.copy(), count)  # a user's function may draw on its picture
+            return ranked_points(found, image, self.name)[0][:count]
+
         if self.ranked:
-            best, _ = ranked_points(self.run(image, max(counts)), image, self.name)
-            return [best[:count] for count in counts]
-        return [ranked_points(self.run(image, n), image, self.name)[0][:n] for n in counts]
+            most = best(max(counts))
+            return [most[:count] for count in counts]
+        return list(map(best, counts))
 
 
 def counted(function: Callable[..., Any]) -> Counted | None:
@@ -52,12 +57,13 @@ def counted(function: Callable[..., Any]) -> Counted | None:
         signature = inspect.signature(function)
     except ValueError:  # a compiled function may have none
         return None
+    by_name = {n for n, each in signature.parameters.items() if each.kind != each.POSITIONAL_ONLY}
+    if quota := next((name for name in _QUOTAS if name in by_name), None):
+        return lambda image, count: function(image, **{quota: count})
     try:
         signature.bind(None)
     except TypeError:
         return function
-    if quota := next((name for name in _QUOTAS if name in signature.parameters), None):
-        return lambda image, count: function(image, **{quota: count})
     return None
 
 
@@ -73,14 +79,14 @@ def contender(name: str, detector: DetectorLike, backend: str = "auto") -> Conte
     if isinstance(detector, Detector):
         detect = partial(detector.detect, backend=backend)
         return Contender(name, lambda image, n: detect(image, max_corners=n), False, detect)
-    if not callable(detector):
+    function = getattr(detector, "detect", detector)  # as OpenCV's detectors have
+    if not callable(function):
         raise TypeError(
             "a detector is a name, a callable or a Detector, which compile_tree makes of a tree, "
             f"not {type(detector).__name__}"
         )
-    if run := counted(detector):
+    if run := counted(function):
         return Contender(name, run, ranked=False)
-    function = detector
     return Contender(name, lambda image, _: function(image), ranked=True)
 
 

@@ -25,6 +25,7 @@ _OPENCV = {
     "opencv-orb": ("ORB_create", {}),
     "sift": ("SIFT_create", {"enable_precise_upscale": True}),
 }
+_THINNEST = 4  # OpenCV's ORB fails when a level of its pyramid is empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,12 @@ class Described:
     descriptors: NDArray[Any]
 
 
+def _with_opencv(create: Callable[[int], Any], image: Pixels, count: int) -> Any:
+    if min(image.shape) < _THINNEST:
+        return (), None
+    return create(count).detectAndCompute(eight_bit(image), None)
+
+
 def extractor(method: ExtractorLike) -> Counted:
     """Return a method as `f(image, count)`."""
     if isinstance(method, str):
@@ -43,7 +50,7 @@ def extractor(method: ExtractorLike) -> Counted:
         if method in _OPENCV:
             factory, options = _OPENCV[method]
             create = partial(getattr(optional("cv2", method), factory), **options)
-            return lambda image, count: create(count).detectAndCompute(eight_bit(image), None)
+            return partial(_with_opencv, create)
         method = orb if method == "orb" else SuperPoint().extract
     if not callable(method):
         raise TypeError(f"an extractor is a name or a callable, not {type(method).__name__}")

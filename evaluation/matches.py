@@ -136,7 +136,7 @@ def matching(
         ends = sorted(pair for pair in sequence.warps if pair[0] == first)
         pairs += [(sequence.name, *pair) for pair in ends]
         for name, extract in methods.items():
-            views = [described(extract(x, count), x, count, name) for x in sequence.images]
+            views = [described(extract(x.copy(), count), x, count, name) for x in sequence.images]
             rows[name] += [_scored(sequence, views, pair, epsilon, seed) for pair in ends]
         if progress:
             progress(done)

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.curves import MAX_CORNERS
 from cornersmith.evaluation.detectors import Contender, Detectors, contenders
 from cornersmith.evaluation.reports import Report, label, text_table
 from cornersmith.evaluation.results import ranked_points, scored_points
@@ -130,11 +131,15 @@ def speed(
     if isinstance(frames, str | os.PathLike):
         frames = islice(read_frames(frames), _FRAMES)
     rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
-    count, rate = whole_number("corners", corners, 1), positive(rate, "rate")
+    count, rate = whole_number("corners", corners, 1, MAX_CORNERS), positive(rate, "rate")
     rounds = whole_number("rounds", rounds, 1)
     if not images:
         raise ValueError("there are no frames to time")
-    calls = {(r.name, i): _tuned(r, x, count) for r in rivals for i, x in enumerate(images)}
+    calls = {  # on copies, as a user's function may draw on its picture
+        (rival.name, i): _tuned(rival, image.copy(), count)
+        for rival in rivals
+        for i, image in enumerate(images)
+    }
     found = [len(scored_points(call(), images[i], name)[0]) for (name, i), call in calls.items()]
     # Each call has its own median, so that an interruption spoils one sample and not a round.
     with _opencv_on_one_thread():

@@ -13,7 +13,6 @@ from cornersmith.evaluation.results import ranked_points
 from cornersmith.learner.detectors.label_files import LabelFiles
 from cornersmith.learner.detectors.labels import PIXELS_PER_CORNER
 from cornersmith.learner.frames import each_source
-from cornersmith.runtime.detection.detector import Detector
 from cornersmith.runtime.io.frames import Footage
 from cornersmith.runtime.io.gray import Pixels, as_pixels
 
@@ -30,11 +29,11 @@ def named_pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
 def labelled_pictures(images: Any, labels: Any) -> Iterator[tuple[Pixels, str, Any]]:
     """Yield each picture, the name of its source and its labels as they were given."""
     is_name = isinstance(labels, str) and labels in NAMES
-    if is_name or callable(labels) or isinstance(labels, Detector):
+    if is_name or callable(labels) or hasattr(labels, "detect"):
         teacher = contender("the teacher", labels)
         for pixels, name in named_pictures(images):
             count = 1 + pixels.size // PIXELS_PER_CORNER
-            given = teacher.run(pixels, count)
+            given = teacher.run(pixels.copy(), count)  # it may draw on its picture
             if is_name:  # these answer best first
                 xy = ranked_points(given, pixels, labels)[0][:count]
                 given = np.c_[xy, -np.arange(len(xy))]

@@ -87,3 +87,36 @@ def test_baselines_take_blank_tiny_and_deep_pictures(name):
     image = photo("camera")[100:200, 200:300].copy()
     image[0, :2] = 0, 255
     np.testing.assert_array_equal(best(name, image * np.uint16(16), 10), best(name, image, 10))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda image, count=5: cs.detect(image, max_corners=count),
+        lambda image, *, max_corners: cs.detect(image, max_corners=max_corners),
+        lambda image, count, /: cs.detect(image, max_corners=count),
+        cv2.FastFeatureDetector_create(),
+    ],
+)
+def test_a_function_gives_the_count_however_it_takes_it(function):
+    assert len(best(function, photo("coins"), 70)) == 70
+
+
+def test_a_function_that_draws_on_its_picture_spoils_no_other_result():
+    def scribble(image):
+        image[:] = 0
+        return [], None
+
+    def no_points(image):
+        return scribble(image)[0]
+
+    sequence = ev.ImageSequence.planar("it", [photo("coins").copy()] * 2, [np.eye(3)])
+    ev.repeatability(no_points, sequence)
+    ev.speed(no_points, sequence.images, rounds=1)
+    ev.matching(scribble, sequence)
+    assert np.array_equal(sequence.first, photo("coins"))
+
+
+def test_a_picture_too_thin_for_opencv_has_no_features():
+    sequence = ev.ImageSequence.planar("it", [BLANK[:1]] * 2, [np.eye(3)])
+    assert not ev.matching(["opencv-orb", "sift"], sequence).features.any()
