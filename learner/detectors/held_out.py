@@ -25,7 +25,7 @@ class HeldOut:
     Attributes:
         pixels: The number that were checked.
         labels: The number of labels among them.
-        thresholds: Where the tree was run. The other arrays have a value for each.
+        thresholds: Those tried, in the pictures' units. The arrays have a value for each.
         corners: The pixels that the tree accepts.
         precision: The share of those that agree with a label.
         recall: The share of the labels that one of those agrees with.

@@ -22,20 +22,33 @@ _Key = tuple[str | None, int]  # a source, if the table names any, and a frame o
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """Return the number and cells of each line that is neither blank nor a # comment."""
+    """Return the number and cells of each line that is neither blank nor a # comment.
+
+    A comment that names the columns, as `numpy.savetxt` writes a header, counts as a line.
+    """
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
-    numbered = enumerate((line.strip(" ") for line in text.split("\n")), 1)
-    lines = {number: line for number, line in numbered if not _IDLE.fullmatch(line)}
+    every = dict(enumerate((line.strip(" ") for line in text.split("\n")), 1))
+    lines = {number: line for number, line in every.items() if not _IDLE.fullmatch(line)}
     first = next(iter(lines.values()), "")
     delimiter = next((mark for mark in "\t;," if mark in first), " ")
     reader = csv.reader(lines.values(), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        return [(n, [cell.strip() for cell in row]) for n, row in zip(lines, reader, strict=False)]
+        rows = [(n, [cell.strip() for cell in row]) for n, row in zip(lines, reader, strict=False)]
     except csv.Error as error:
         raise ValueError(f"{path} is not a table of points: {error}") from None
+    if rows and not _names_columns(rows[0][1]):
+        above = rows[0][0] - 1
+        names = re.findall(r"[^#\s,;]+", every.get(above, ""))
+        if _names_columns(names) and len(names) == len(rows[0][1]):
+            rows.insert(0, (above, names))
+    return rows
+
+
+def _names_columns(cells: list[str]) -> bool:
+    return {"x", "y"} <= {cell.lower() for cell in cells}
 
 
 def _read_table(path: Path) -> dict[_Key, NDArray[np.float64]]:
@@ -44,7 +57,7 @@ def _read_table(path: Path) -> dict[_Key, NDArray[np.float64]]:
     if not rows:
         return {}
     columns = [cell.lower() for cell in rows[0][1]]
-    if {"x", "y"} <= set(columns):
+    if _names_columns(columns):
         del rows[0]
     else:
         columns = ["x", "y", "score"][: max(2, len(columns))]

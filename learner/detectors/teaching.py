@@ -20,7 +20,7 @@ from cornersmith.learner.detectors.labels import as_labels
 from cornersmith.learner.detectors.lessons import labelled_pictures
 from cornersmith.learner.trees.questions import questions_per_pixel
 from cornersmith.learner.trees.training import listed_names
-from cornersmith.runtime.arguments import whole_number
+from cornersmith.runtime.arguments import in_image_units, whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import ImageLike
 
@@ -90,7 +90,7 @@ def teach_tree(
     rng = np.random.default_rng(whole_number("seed", seed, 0))
 
     names: dict[str, None] = {}
-    frames = pixels = 0
+    frames = pixels = spans = 0
     margin = max(RADIUS, reach(asked))
     for frames, (picture, name, given) in enumerate(labelled_pictures(images, labels), 1):
         image, width = eight_bit(picture), picture.shape[1]
@@ -104,6 +104,7 @@ def teach_tree(
         if cut < width:
             strips.add((image[:, cut:].copy(), marked.within(cut, width)))
         names[name], pixels = None, pixels + taught.size
+        spans += in_image_units(255, picture)
         if progress:
             progress(frames)
     if not frames:
@@ -131,4 +132,7 @@ def teach_tree(
     questions = round(questions_per_pixel(tree, image, threshold), 4)
     training = Training(listed_names(names), frames, pixels, threshold, questions)
     report = check(tree, strips.kept, threshold) if strips.kept else None
+    if report:  # 16-bit pictures were stretched to 8 bits, but `detect` takes their own units
+        in_units = (round(each * spans / (255 * frames)) for each in report.thresholds)
+        report = replace(report, thresholds=tuple(in_units))
     return Taught(replace(tree, training=training), report)

@@ -189,3 +189,12 @@ def test_memory_is_bounded_however_many_pictures_come():
 def test_bad_input_is_named(images, labels, options, message):
     with pytest.raises(ValueError, match=message):
         cs.teach_tree(images, labels, **QUICK | options)
+
+
+def test_the_report_on_16_bit_pictures_gives_thresholds_in_their_units():
+    full = SMALL.copy()
+    full[0, :2] = 0, 255
+    shallow, deep = (
+        cs.teach_tree(image, "fast9", **QUICK).report for image in (full, full * np.uint16(16))
+    )
+    assert deep.thresholds == tuple(16 * each for each in shallow.thresholds)
