@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,11 @@ class _WarpFile:
 def read_array(path: Path) -> NDArray[np.float64]:
     """Read a .npy file. Mapping it first refuses pickles, and headers that overstate its size."""
     try:
-        return np.array(np.lib.format.open_memmap(path, "r"), np.float64)
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{path} is not an array of numbers: {error}") from None
+        with warnings.catch_warnings(action="ignore"):  # NumPy remarks on damaged headers
+            mapped = np.lib.format.open_memmap(path, "r")
+        return np.asarray(mapped).astype(np.float64, casting="same_kind")
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError) as error:
+        raise ValueError(f"{path} is not an array of numbers: {error!r:.200}") from None
 
 
 def _numbers(path: Path) -> NDArray[np.float64]:

@@ -9,6 +9,15 @@ import cornersmith as cs
 from cornersmith.codegen.trees.model import Leaf, Question
 from cornersmith.codegen.trees.offsets import disc
 
+# The smallest tree that has terms: one pixel is darker or brighter.
+ONE_TERM = cs.Tree(
+    n=None,
+    nodes=(Question(0, Leaf.CORNER, Leaf.NOT_CORNER, Leaf.CORNER),),
+    screen=((0,), (0, 1)),
+    offsets=((7, -7), (0, 1)),
+    terms=((0,),),
+)
+
 
 def random_tree(seed, radius=4, width=6):
     """Return a tree that is not monotone: up to 12 levels, each with its own pixels."""

@@ -8,7 +8,7 @@ import pytest
 import cornersmith as cs
 from cornersmith.codegen.detector import sources
 from cornersmith.codegen.trees.shipped import shipped_tree
-from support.any_trees import random_tree
+from support.any_trees import ONE_TERM, random_tree
 from support.c_programs import GENERATED
 from support.pictures import speckle
 from support.segment_test import RING, assert_corners
@@ -44,12 +44,13 @@ def test_the_c_agrees_on_exactly_sized_buffers(c_program, toolchain):
     check(c_program(MAIN, [*SOURCES, "fast9*.c"]), cs.Detector.named("fast9"), toolchain)
 
 
-@pytest.mark.parametrize("name", ["fast_er", "not_monotone"])
+@pytest.mark.parametrize("name", ["fast_er", "not_monotone", "one_term"])
 def test_so_do_other_trees(c_program, toolchain, tmp_path, monkeypatch, name):
     if name == "fast_er":
         tree, detector = shipped_tree("fast-er"), cs.Detector.named("fast-er")
     else:
-        detector = cs.compile_tree(tree := random_tree(5, radius=7, width=10))
+        tree = ONE_TERM if name == "one_term" else random_tree(5, radius=7, width=10)
+        detector = cs.compile_tree(tree)
     # Most nodes then lie in the table, and the sanitizers have less to compile.
     monkeypatch.setattr(sources, "_NESTED_NODES", 10)
     for file, text in sources.tree_sources(tree, f"my_{name}").items():

@@ -148,3 +148,18 @@ def test_detecting_loads_only_numpy_and_the_compiled_module():
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert set(loaded) - sys.stdlib_module_names <= {"cornersmith", "numpy", "_cffi_backend"}
+
+
+def test_memory_is_flat_over_100_000_frames():
+    program = """
+import resource, numpy, cornersmith
+frame = numpy.random.default_rng(0).integers(0, 256, (16, 24), "u1")
+for repeats in (500, 50_000):
+    for _ in range(repeats):
+        cornersmith.detect(frame), cornersmith.detect(frame.T, mask=frame.T, max_corners=5)
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+    # Through a shell that forks, or the program would inherit the peak of this process.
+    command = ["sh", "-c", '"$0" -c "$1" && :', sys.executable, program]
+    early, late = map(int, subprocess.check_output(command).split())
+    assert late < 1.02 * early
