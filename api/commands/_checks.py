@@ -9,6 +9,11 @@ import click
 from cornersmith.commands._terminal import printable
 
 
+def or_stdout(output: Path) -> Path:
+    """Read `-o -` as standard output."""
+    return Path("/dev/stdout") if output == Path("-") else output
+
+
 def check_json_name(output: Path | None) -> None:
     """Refuse a JSON output named like footage: `-o *.mp4` would write over the first clip."""
     from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES

@@ -56,6 +56,11 @@ def command(
 
     width, height = _frame_size(frame)
     is_shipped = source in shipped_names() and not Path(source).is_file()
+    if not is_shipped and re.fullmatch(r"fast[\w-]*", source, re.I) and not Path(source).exists():
+        shipped = ", ".join(shipped_names())
+        raise ValueError(
+            f"{source} is no file, and only {shipped} are shipped: `train` makes others"
+        )
     tree = shipped_tree(source) if is_shipped else cs.Tree.load(source)
     if max_nodes is not None and tree.node_count > max_nodes:
         tree = _smaller(tree, max_nodes)

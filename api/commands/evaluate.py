@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cornersmith.commands._checks import check_json_name, needing_extras
+from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -80,7 +80,7 @@ def _reporting(
     from cornersmith.evaluation.reports import check_plot
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
 
-    output = Path("/dev/stdout") if output == Path("-") else output
+    output = output and or_stdout(output)
     to_stderr = output is not None and is_stream(output)
 
     def publish(result: Any) -> None:

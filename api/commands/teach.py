@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cornersmith.commands._checks import check_json_name, needing_extras
+from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -42,7 +42,7 @@ def command(
 
     if (labels is None) == (teacher is None):
         raise click.UsageError("give either --labels or --teacher")
-    footage = Footage(sources)
+    footage, output = Footage(sources), or_stdout(output)
     label_files = [labels, *labels.glob("*")] if labels else []
     check_outputs([output], [*footage.files, *label_files, *files_named(filter(None, [teacher]))])
     check_json_name(output)

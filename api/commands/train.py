@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import Inputs, max_frames_option, worker_options
+from cornersmith.commands._checks import check_json_name, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -42,13 +43,10 @@ def command(
     """Learn an exact FAST tree from videos, pictures, folders, globs or a camera."""
     from cornersmith.learner.trees.training import NoFramesError, train_on_batch
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
-    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
-    inputs = Inputs(sources)
+    inputs, output = Inputs(sources), or_stdout(output)
     check_outputs([output], inputs.files)
-    # `train -o *.mp4` would otherwise write the tree over the first clip.
-    if output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise ValueError(f"{output} is named like footage, but the output is a tree: use .json")
+    check_json_name(output)
     with inputs.batch(**running) as batch, progress("Training", batch.estimate_count) as report:
         try:
             tree = train_on_batch(batch, sources, n, threshold, max_nodes, report)

@@ -34,7 +34,10 @@ def cache_folder() -> Path:
     """Return where compiled trees are kept. It is safe to delete."""
     if chosen := os.environ.get("CORNERSMITH_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cornersmith")
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cornersmith")
+    except RuntimeError:  # as in a container that runs under a bare user id
+        raise OSError("there is no home folder: name a cache folder in CORNERSMITH_CACHE") from None
 
 
 def built_library(tree: Tree) -> Path:

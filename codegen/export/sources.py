@@ -21,7 +21,8 @@ _INCLUDE = re.compile(r'^#include "(\w+\.h)"\n', re.M)
 _GUARDED = re.compile(r"\A/\*.*?\*/\s*(.*?)#ifndef \w+\n#define \w+\n(.*)#endif\s*\Z", re.S)
 # With the folder on the include path, `<prefix>.h` must not hide a header of the C library.
 _STANDARD = "assert|ctype|errno|features|float|limits|locale|math|signal|std.*|strings?|time|unistd"
-_PREFIX = re.compile(rf"(?!({_STANDARD})\Z)[a-z](\w{{0,29}}[a-z0-9])?", re.I | re.A)
+_LIMITS = r"u?int\d*|size"  # CS_MAX would become a macro of that library
+_PREFIX = re.compile(rf"(?!({_STANDARD}|{_LIMITS})\Z)[a-z](\w{{0,29}}[a-z0-9])?", re.I | re.A)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def export_sources(
     if not _PREFIX.fullmatch(prefix):
         raise ValueError(
             f"the prefix must be a C name of up to 31 characters that starts with a letter, ends "
-            f"with no underscore and is not that of a standard header, not {prefix!r}"
+            f"with no underscore and is not one of the C library, not {prefix!r}"
         )
     tree.verify()
     name = detector_name(tree)

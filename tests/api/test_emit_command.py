@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +125,8 @@ def test_a_second_export_replaces_the_first_and_spares_the_users_files(tmp_path)
         (["-o", "project"], "CMakeLists.txt is not from an earlier export"),
         (["-o", "out", "--prefix", "a;b"], "prefix"),
         (["-o", "out", "--prefix", "math"], "prefix"),
+        (["-o", "out", "--prefix", "size"], "prefix"),
+        (["fast13", "-o", "out"], "fast12"),
         (["-o", "out", "--max-nodes", "20"], "no exact FAST-9 tree within 20 nodes"),
         (["-o", "out", "--frame", "big"], "320x240"),
         (["-o", "out", "--target", "wrong.json"], "wrong.json"),
@@ -144,4 +147,13 @@ def test_bad_input_is_one_line_and_changes_no_file(tmp_path, monkeypatch, argume
     assert result.exit_code != 0
     (line,) = result.stderr.splitlines()
     assert cause in line
+    assert contents(tmp_path) == before
+
+
+def test_a_full_disk_leaves_the_earlier_export_whole(tmp_path):
+    emit("-o", tmp_path, "--no-measure")
+    before = contents(tmp_path)
+    script = 'ulimit -f 20 && "$0" -m cornersmith emit fast10 -o "$1" --no-measure'
+    done = subprocess.run(["sh", "-c", script, sys.executable, tmp_path], capture_output=True)
+    assert done.stderr.decode().endswith("File too large\n")
     assert contents(tmp_path) == before

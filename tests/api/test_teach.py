@@ -75,3 +75,11 @@ def test_bad_input_gives_one_line(line, message):
     assert message in result.stderr
     assert result.stderr.count("\n") == 1
     assert not Path("tree.json").exists()
+
+
+@pytest.mark.parametrize("line", ["train photos", "teach photos --teacher fast9 --examples 9000"])
+def test_a_dash_is_standard_output(line):
+    result = CliRunner().invoke(main, [*line.split(), "-o", "-"])
+    Path("piped.json").write_text(result.stdout)
+    assert cs.Tree.load("piped.json").verify()
+    assert not Path("-").exists()

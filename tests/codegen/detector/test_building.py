@@ -120,3 +120,11 @@ def test_an_unwritable_cache_names_the_remedy(tree, cache):
     cache.write_text("a file, not a folder")
     with pytest.raises(OSError, match="CORNERSMITH_CACHE"):
         cs.compile_tree(tree)
+
+
+def test_so_does_a_user_with_no_home(tree, monkeypatch):
+    for variable in ("CORNERSMITH_CACHE", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    with pytest.raises(OSError, match="CORNERSMITH_CACHE"):
+        cs.compile_tree(tree)
