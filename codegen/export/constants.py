@@ -20,7 +20,8 @@ class Array:
 
 def _initialiser(value: Any) -> str:
     if isinstance(value, np.ndarray | np.void):
-        return "{" + ", ".join(map(_initialiser, value)) + "}"
+        parts: Any = value  # NumPy's stubs deny that a record can be iterated
+        return "{" + ", ".join(map(_initialiser, parts)) + "}"
     if isinstance(value, np.floating):
         return str(value) + "f" * (value.itemsize == 4)  # the shortest digits that read back
     return f"{value:#x}u" if isinstance(value, np.uint64) else str(value)

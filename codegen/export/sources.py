@@ -10,13 +10,17 @@ from numpy.typing import NDArray
 from cornersmith.codegen.capabilities import core, detect, homography, imaging, locate
 from cornersmith.codegen.detector.branches import lay_out
 from cornersmith.codegen.detector.building import flags
+from cornersmith.codegen.detector.masks import table
 from cornersmith.codegen.detector.sources import tree_sources
+from cornersmith.codegen.detector.traffic import busiest_first
 from cornersmith.codegen.export.constants import c_array, c_string
 from cornersmith.codegen.render import render, render_text
 from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.ring import RING
 from cornersmith.codegen.trees.shipped import shipped_tree
 
+# Thousands of nested ifs would take the compiler long, so the rarer questions lie in a table.
+_LARGEST_NESTED, _NESTED_OF_LARGE = 600, 100
 _INCLUDE = re.compile(r'^#include "(\w+\.h)"\n', re.M)
 _GUARDED = re.compile(r"\A/\*.*?\*/\s*(.*?)#ifndef \w+\n#define \w+\n(.*)#endif\s*\Z", re.S)
 # With the folder on the include path, `<prefix>.h` must not hide a header of the C library.
@@ -83,13 +87,17 @@ def export_sources(
 
 
 def _stream_sources(tree: Tree) -> dict[str, str]:
+    is_large = tree.node_count > _LARGEST_NESTED
+    nested = busiest_first(tree)[:_NESTED_OF_LARGE] if is_large else range(tree.node_count)
     context = {
+        "name": "stream",
         "tree": tree,
         "title": tree.title[0].upper() + tree.title[1:],
         "ring": RING,
         "rows": stream_rows(tree),
-        "choices": lay_out(tree, range(tree.node_count)),
-        "choices_are_partial": False,
+        "choices": lay_out(tree, nested),
+        "choices_are_partial": is_large,
+        "table": table(tree),
     }
     return {file: render(f"export/{file}.j2", **context) for file in ("stream.h", "stream.c")}
 

@@ -80,6 +80,7 @@ class Detector:
         find = partial(scan, self._kernels, view, rules, whole_number("threads", threads, 1))
         spacing = spacing_for(min_distance, avoid, pixels.shape)
         if max_corners is None:
+            assert threshold is not None
             corners = find(threshold)
             return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
 

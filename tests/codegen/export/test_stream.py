@@ -10,9 +10,11 @@ import cornersmith as cs
 from cornersmith.codegen.export.folder import write_folder
 from cornersmith.codegen.export.sources import export_sources
 from cornersmith.codegen.trees.model import Leaf, Question
-from cornersmith.codegen.trees.shipped import shipped_names, shipped_tree
+from cornersmith.codegen.trees.shipped import shipped_tree
+from support.any_trees import random_tree, run_scores
 from support.c_programs import FLAGS, TOOLCHAINS, require
 from support.pictures import photo, speckle
+from support.segment_test import suppressed
 
 HERE = Path(__file__).parent
 MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
@@ -42,7 +44,7 @@ def rows(corners):
     return np.column_stack([corners.xy, corners.score])
 
 
-@pytest.mark.parametrize("name", [*{"fast9", "fast-er"} & {*shipped_names()}, "unmonotone"])
+@pytest.mark.parametrize("name", ["fast9", "fast-er", "unmonotone"])
 def test_rows_give_what_frames_give(name, tmp_path):
     tree = cs.Tree.over(*UNMONOTONE) if name == "unmonotone" else shipped_tree(name)
     detector = cs.compile_tree(tree) if name == "unmonotone" else cs.Detector.named(name)
@@ -51,6 +53,15 @@ def test_rows_give_what_frames_give(name, tmp_path):
     for (image, threshold, mode, _), found in zip(cases, answers, strict=True):
         assert np.array_equal(found, rows(detector.detect(image, threshold, **MODES[mode])))
     assert sum(map(len, answers)) > 1000
+
+
+def test_a_large_tree_is_mostly_a_table_and_equals_a_plain_walk(tmp_path):
+    tree, image = random_tree(3, radius=7, width=500), speckle(24, 40)
+    (found,) = streamed(tree, tmp_path, [(image, 5, 0, 500)])
+    assert (tmp_path / "stream.c").read_text().count("BRIGHTER(") < 110 < tree.node_count / 6
+    xy, score = suppressed(image, run_scores(tree, image, 5), 5)
+    assert len(xy) > 5
+    assert np.array_equal(found, np.c_[xy, score])
 
 
 def test_an_overflow_is_counted_and_not_written(tmp_path):
