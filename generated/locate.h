@@ -79,7 +79,7 @@ typedef struct {
     int32_t max_copies; /* of each target */
     const cs_guess *guesses;
     int32_t guess_count;
-    int32_t small_targets; /* search a large frame at full resolution too, which takes twice as long */
+    int32_t small_targets; /* also search a large frame at full resolution, at two to three times the cost */
     int32_t no_pyramid, no_voting; /* to measure what these contribute */
     int32_t keep_rivals;           /* report every target that fits the same pixels, not just the best */
 } cs_locate_options;

@@ -48,7 +48,7 @@ class Locator:
         targets: From `train_target` or `Target.load`. It warns of any that look alike.
         max_copies: Report at most this many copies of each target.
         small_targets: Also look for corners at the full resolution of a frame over 0.2 megapixels.
-            That finds targets down to about 50 pixels across, not 100, and takes twice as long.
+            That finds targets down to about 50 pixels across, not 100, in 2 to 3 times as long.
         backend: One of `backends()`. All give the same result.
         index: False compares every patch with every feature.
         pyramid: False looks for corners at full resolution only.
