@@ -8,275 +8,200 @@
  * before it is compared with the best so far (Chum, Matas and Kittler, 2003). */
 #include <math.h>
 
-#include "homography_table.h"
+#include "homography_deck.h"
+#include "homography_fitting.h"
 #include "sampling.h"
 
 /* However well the best matches agree, keep looking for a rival that holds this share of all. */
 #define RIVAL_SHARE 0.25
-/* Blocks scored before a hypothesis may first be given up. */
-#define FIRST_LOOK 8
-/* Until the last fit, this many of a hypothesis's inliers stand for them all. */
-#define ROUGH_FIT 64
+/* Samples drawn one by one before the search counts as long. */
+#define SHORT_SEARCH 64
+/* About this share of samples of wrong matches give a hypothesis. */
+#define UNFOLDED_SHARE 0.2
 
 typedef struct {
-    cs_match_table table;
-    cs_match_table near; /* those being fitted */
-    cs_match_block *blocks;
-    double *squares; /* each match's squared error under the homography last examined */
-    int32_t *listed; /* its inliers */
-    int32_t *cell_of;
-    uint32_t *cell_keys, *cell_counts;
-    uint8_t *fits_best;
-    int cell_bits;
-    double threshold;
+    cs_fitting fitting;
+    cs_deck all, leading;
+    cs_deal *deal;
+    const cs_prosac_options *options;
+    uint64_t state;
+    cs_plane best;
+    float record;   /* the most support of any hypothesis before it was refined */
+    int convincing; /* whether the best holds a small share, yet more than chance would give */
+    int32_t fewest; /* inliers that are worth looking for */
+    int32_t pool, focus, from_pool, from_all, hypotheses;
+    int32_t hits; /* samples of the best one's inliers, since it was found */
+    double pool_ends, hits_needed, samples_needed, rival_samples;
 } search;
 
-typedef struct {
-    double h[9];
-    float support;
-    int32_t inliers;
-    double distinct; /* the inliers' total weight */
-    int spread;      /* whether they fix a homography */
-} model;
-
-static search lay_out(cs_arena *arena, int32_t count)
+static void lay_out(search *s, cs_arena *arena, int32_t count)
 {
-    search s = {0};
-    s.table = cs_table_take(arena, count);
-    s.near = cs_table_take(arena, count);
-    const size_t padded = (size_t)s.table.padded;
-    while ((size_t)1 << s.cell_bits < 4 * padded) s.cell_bits++;
-    s.blocks = cs_arena_take(arena, padded / CS_TABLE_LANES * sizeof *s.blocks);
-    s.squares = cs_arena_take(arena, padded * sizeof *s.squares);
-    s.listed = cs_arena_take(arena, padded * sizeof *s.listed);
-    s.cell_of = cs_arena_take(arena, padded * sizeof *s.cell_of);
-    s.cell_keys = cs_arena_take(arena, padded * sizeof *s.cell_keys);
-    s.cell_counts = cs_arena_take(arena, sizeof *s.cell_counts << s.cell_bits);
-    s.fits_best = cs_arena_take(arena, padded);
-    return s;
+    s->fitting = cs_fitting_take(arena, count);
+    s->all = cs_deck_take(arena, count);
+    s->leading = cs_deck_take(arena, count);
+    s->deal = cs_arena_take(arena, sizeof *s->deal);
 }
 
 size_t cs_homography_workspace_size(int32_t count)
 {
     cs_arena arena = cs_arena_open(NULL);
-    lay_out(&arena, count);
+    search s;
+    lay_out(&s, &arena, count);
     return cs_arena_size(&arena);
 }
 
-/* Matches seen in the same threshold-sized cell share one vote. Otherwise a homography that
- * squeezes the source onto a much-matched point would outvote the true one. */
-static void share_votes(const search *s)
+/* The support that wrong matches, scattered as the seen points are, would rarely give to any of so
+ * many hypotheses. */
+static int32_t beyond_chance(const cs_fitting *fitting, double hypotheses)
 {
-    const cs_match_table *table = &s->table;
-    const double scale = 1 / s->threshold;
-    const uint32_t last = (1u << s->cell_bits) - 1;
-    uint32_t *slots = s->cell_counts; /* 1 + the first match in the cell */
-    int32_t *votes = s->listed;
-    memset(slots, 0, sizeof *slots << s->cell_bits);
-    for (int32_t i = 0; i < table->count; i++) {
-        /* Adding 1.5 * 2^52 leaves the nearest integer in the low bits, and cannot overflow. */
-        const double cell[2] = {table->u[i] * scale + 0x1.8p52, table->v[i] * scale + 0x1.8p52};
-        uint64_t bits[2];
-        memcpy(bits, cell, sizeof bits);
-        const uint32_t key = (uint32_t)((bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu) >> 32);
-        uint32_t slot = key >> (32 - s->cell_bits);
-        while (slots[slot] && s->cell_keys[slots[slot] - 1] != key) slot = (slot + 1) & last;
-        if (!slots[slot]) slots[slot] = (uint32_t)i + 1;
-        s->cell_keys[i] = key;
-        votes[i] = 0;
-        votes[s->cell_of[i] = (int32_t)slots[slot] - 1]++;
-    }
-    for (int32_t i = 0; i < table->count; i++) table->weight[i] = 1.0f / (float)votes[s->cell_of[i]];
-}
-
-/* Each block draws from the whole order of matches, so that the first few stand for them all. */
-static void fill_blocks(const search *s)
-{
-    const cs_match_table *table = &s->table;
-    const int32_t count = table->padded / CS_TABLE_LANES;
-    const double scale = 1 / s->threshold;
-    for (int32_t b = 0; b < count; b++)
-        for (int32_t lane = 0, i = b; lane < CS_TABLE_LANES; lane++, i += count) {
-            s->blocks[b].x[lane] = (float)table->x[i];
-            s->blocks[b].y[lane] = (float)table->y[i];
-            s->blocks[b].u[lane] = (float)(table->u[i] * scale);
-            s->blocks[b].v[lane] = (float)(table->v[i] * scale);
-            s->blocks[b].weight[lane] = (float)table->weight[i];
-        }
-}
-
-/* Returns 0 as soon as the support seen so far is three deviations short of reaching `rival`. */
-static float support(const search *s, const double h[9], float rival)
-{
-    static cs_support_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_homography_support);
-    const int32_t count = s->table.padded / CS_TABLE_LANES;
-    const double scale = 1 / s->threshold;
-    float rounded[9], total = 0;
-    for (int i = 0; i < 9; i++) rounded[i] = (float)(i < 6 ? h[i] * scale : h[i]);
-    for (int32_t done = 0, goal = FIRST_LOOK;; done = goal, goal *= 2) {
-        while (goal < count && rival * (float)goal < 12 * (float)count) goal *= 2;
-        goal = CS_MIN(goal, count);
-        total += kernels[s->table.backend](s->blocks + done, goal - done, rounded);
-        if (goal == count) return total;
-        const float due = rival * (float)goal / (float)count;
-        if (total < due - 3 * sqrtf(due)) return 0;
-    }
-}
-
-/* Fills `squares`, lists the matches within `reach` and returns how many. */
-static int32_t list_within(const search *s, const double h[9], double reach)
-{
-    static cs_errors_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_homography_errors);
-    const int32_t total = s->table.count;
-    int32_t count = 0;
-    kernels[s->table.backend](&s->table, h, s->squares);
-    for (int32_t i = 0; i < total; i++) {
-        s->listed[count] = i;
-        count += s->squares[i] <= reach * reach;
-    }
-    return count;
-}
-
-static cs_match_table pick_within(const search *s, const double h[9], double reach, int32_t most)
-{
-    cs_match_table near = s->near;
-    const int32_t count = list_within(s, h, reach);
-    cs_table_pick(&s->table, s->listed, count, CS_MIN(count, most), &near);
-    return near;
-}
-
-/* Lists the model's inliers, and fills in what it says of them. */
-static void examine(const search *s, model *m)
-{
-    const int32_t count = list_within(s, m->h, s->threshold);
-    m->inliers = count;
-    m->distinct = 0;
-    for (int32_t i = 0; i < count; i++) m->distinct += s->table.weight[s->listed[i]];
-    m->spread = cs_table_is_spread(&s->table, s->listed, count, s->squares, s->threshold);
-}
-
-/* Refits with a generous cutoff, so that a fit to one corner of the image can grow, and then with
- * a tight one. */
-static void optimise(const search *s, model *m)
-{
-    static const double cutoffs[] = {3, 1.5};
-    for (int stage = 0; stage < 2; stage++) {
-        const double cutoff = cutoffs[stage] * s->threshold;
-        model next = *m;
-        for (int round = 0; round < 12; round++) {
-            const cs_match_table near = pick_within(s, next.h, cutoff, ROUGH_FIT);
-            if (cs_table_step(&near, cutoff, next.h) < 0) break;
-            next.support = support(s, next.h, 0);
-            const int gained = next.support > 1.01f * m->support;
-            if (next.support > m->support) *m = next;
-            if (!gained) break;
-        }
-    }
-}
-
-/* The last fit, with a falloff that suits the inliers' own noise. */
-static void polish(const search *s, model *m)
-{
-    double noise = 0;
-    const cs_match_table near = pick_within(s, m->h, 3 * s->threshold, s->table.count);
-    for (int32_t i = 0; i < near.count; i++) {
-        const double square = s->squares[s->listed[i]];
-        noise += square <= s->threshold * s->threshold ? sqrt(square) : 0;
-    }
-    noise = CS_MAX(noise / m->inliers, 1e-6 * s->threshold);
-    const double cutoff = CS_MIN(8 * noise, 2 * s->threshold);
-    for (int round = 0; round < 8; round++)
-        if (cs_table_step(&near, cutoff, m->h) < 0.01 * noise * noise) break;
-}
-
-/* Whether wrong matches, scattered as the seen points are, would rarely give as much support to
- * any of so many hypotheses. */
-static int beats_chance(const search *s, const model *m, double hypotheses)
-{
-    const cs_match_table *table = &s->table;
-    if (m->inliers == table->count || (m->inliers > 8 && 2 * m->inliers > table->count)) return 1;
+    const cs_match_table *table = &fitting->table;
     double width = 0, height = 0;
     for (int32_t i = 0; i < table->count; i++) {
         width += fabs(table->u[i]);
         height += fabs(table->v[i]);
     }
     width *= 4.0 / table->count, height *= 4.0 / table->count;
-    const double hit = 3.14159 * s->threshold * s->threshold / (width * height);
-    const int32_t extra = (int32_t)(m->distinct + 0.5) - 4;
+    const double hit = 3.14159 * fitting->threshold * fitting->threshold / (width * height);
     /* The expected number of false alarms is a product of falling factors, which may overflow. */
     double alarms = hypotheses;
     int32_t set_aside = 0;
-    for (int32_t i = 0; i < extra; i++) {
-        const double factor = hit * (table->count - 4 - i) / (i + 1);
-        alarms *= factor;
+    for (int32_t extra = 1; extra <= table->count - 4; extra++) {
+        alarms *= hit * (table->count - 3 - extra) / extra;
         if (alarms > 1e100) alarms *= 1e-100, set_aside++;
         if (alarms < 1 && set_aside) alarms *= 1e100, set_aside--;
-        if (alarms < 0.01 && factor < 1) break;
+        if (alarms < 0.01) return 4 + extra;
     }
-    return alarms < 0.01;
+    return table->count + 1;
 }
 
-/* Returns the number of samples that gave a hypothesis. */
-static int32_t explore(const search *s, const cs_prosac_options *options, model *best)
+/* So many inliers are believed however the matches are scattered. */
+static int32_t majority(int32_t count)
 {
-    const cs_match_table *table = &s->table;
-    const double count = table->count;
-    /* A homography is missed with probability exp(-k) where k samples should have hit it. */
-    const double hits_needed = -cs_logarithm(1 - options->confidence);
-    const double rival_samples = hits_needed / (RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE);
-    double samples_needed = hits_needed / cs_all_four(4, count), pool_ends = 1;
-    uint64_t state = options->seed;
-    int32_t pool = 4, focus = 0, from_pool = 0, from_all = 0, hits = 0, hypotheses = 0;
-    int convincing = 0;
-    float record = 0;
-    memset(s->fits_best, 0, (size_t)table->count);
+    return CS_MIN(count, CS_MAX(9, count / 2 + 1));
+}
 
-    for (int32_t t = 0; t < options->max_iterations && from_all < samples_needed; t++) {
-        /* With large rivals ruled out, what is left is a rival among the best matches. */
-        const int focused = convincing && from_all >= rival_samples && focus < table->count;
-        if (convincing && from_all >= rival_samples && hits >= hits_needed) break;
-        /* Once the best holds a large share, only samples from all matches bring the end nearer. */
-        const int progressive = !focused && pool < table->count && samples_needed > rival_samples &&
-                                t % (t < 1024 ? 2 : 8) == 0;
-        uint32_t picks[4];
-        cs_draw_four(&state, (uint32_t)(focused ? focus : progressive ? pool : table->count), progressive, picks);
-        from_all += !progressive && !focused;
-        if (progressive && ++from_pool >= pool_ends) {
-            pool++;
-            pool_ends += ceil(options->max_iterations / 4.0 * cs_all_four(pool, count) * 4 / pool);
-        }
+static int beats_chance(const search *s, double hypotheses)
+{
+    return s->best.inliers >= majority(s->fitting.table.count) ||
+           s->best.distinct + 0.5 >= beyond_chance(&s->fitting, hypotheses);
+}
 
-        cs_vec2 source[4], seen[4];
-        int hit = 1;
-        for (int i = 0; i < 4; i++) {
-            source[i].x = table->x[picks[i]], source[i].y = table->y[picks[i]];
-            seen[i].x = table->u[picks[i]], seen[i].y = table->v[picks[i]];
-            hit &= s->fits_best[picks[i]];
-        }
-        hits += hit;
-        model m;
-        if (!cs_homography_from_four(source, seen, options->allow_mirror, m.h)) continue;
-        hypotheses++;
-        /* A rough fit to another, larger plane may well score below a lucky fit to this one. */
-        const float bar = hit ? CS_MAX(record, best->support) : CS_MIN(record, 6 + 0.4f * record);
-        m.support = support(s, m.h, bar);
-        if (!(m.support > bar)) continue;
-        record = CS_MAX(record, m.support);
-        optimise(s, &m);
-        if (!(m.support > best->support)) continue;
+static int32_t inliers_sought(const search *s)
+{
+    return CS_MAX(s->best.spread ? s->best.inliers : 0, s->fewest);
+}
 
-        /* A degenerate best stays the one to beat, lest part of it pass with a few lucky strays. */
-        *best = m;
-        examine(s, best);
-        memset(s->fits_best, 0, (size_t)table->count);
-        for (int32_t i = 0; i < best->inliers; i++) s->fits_best[s->listed[i]] = 1;
-        samples_needed = hits_needed / cs_all_four(best->spread ? best->inliers : 4, count);
-        convincing = best->spread && samples_needed > rival_samples &&
-                     beats_chance(s, best, options->max_iterations);
-        focus = convincing ? cs_densest_prefix(s->fits_best, table->count, best->inliers) : 0;
-        hits = 0;
+static void count_samples_needed(search *s)
+{
+    s->samples_needed = s->hits_needed / cs_all_four(inliers_sought(s), s->fitting.table.count);
+}
+
+/* Returns whether the sample gave a hypothesis. A `promising` one is refined whatever its support. */
+static int try_sample(search *s, const uint32_t picks[4], int promising)
+{
+    const cs_fitting *fitting = &s->fitting;
+    const cs_match_table *table = &fitting->table;
+    cs_plane m, *best = &s->best;
+    cs_vec2 source[4], seen[4];
+    int hit = 1;
+    for (int i = 0; i < 4; i++) {
+        source[i].x = table->x[picks[i]], source[i].y = table->y[picks[i]];
+        seen[i].x = table->u[picks[i]], seen[i].y = table->v[picks[i]];
+        hit &= fitting->fits_best[picks[i]];
     }
-    return hypotheses;
+    s->hits += hit;
+    if (!cs_homography_from_four(source, seen, s->options->allow_mirror, m.h)) return 0;
+    /* A rough fit to another, larger plane may well score below a lucky fit to this one. */
+    const float bar = hit ? CS_MAX(s->record, best->support) : CS_MIN(s->record, 6 + 0.4f * s->record);
+    m.support = cs_fitting_support(fitting, m.h, promising ? 0 : bar);
+    if (!(m.support > bar || promising)) return 1;
+    s->record = CS_MAX(s->record, m.support);
+    cs_fitting_optimise(fitting, &m);
+    if (!(m.support > best->support)) return 1;
+
+    /* A degenerate best stays the one to beat, lest part of it pass with a few lucky strays. */
+    *best = m;
+    cs_fitting_examine(fitting, best);
+    memset(fitting->fits_best, 0, (size_t)table->count);
+    for (int32_t i = 0; i < best->inliers; i++) fitting->fits_best[fitting->listed[i]] = 1;
+    count_samples_needed(s);
+    s->convincing = best->spread && s->samples_needed > s->rival_samples &&
+                    beats_chance(s, s->options->max_iterations);
+    s->focus = s->convincing ? cs_densest_prefix(fitting->fits_best, table->count, best->inliers) : 0;
+    s->hits = 0;
+    return 1;
+}
+
+static void grow_pool(search *s, int32_t samples)
+{
+    const int32_t count = s->fitting.table.count;
+    for (s->from_pool += samples; s->from_pool >= s->pool_ends && s->pool < count;) {
+        s->pool++;
+        s->pool_ends += ceil(s->options->max_iterations * cs_all_four(s->pool, count) / s->pool);
+    }
+}
+
+static void try_one(search *s, int32_t pool, int progressive)
+{
+    uint32_t picks[4];
+    cs_draw_four(&s->state, (uint32_t)pool, progressive, picks);
+    s->hypotheses += try_sample(s, picks, 0);
+}
+
+static void try_many(search *s, cs_deck *deck, int32_t pool)
+{
+    const cs_match_table *table = &s->fitting.table;
+    cs_deal *deal = s->deal;
+    deal->allow_mirror = s->options->allow_mirror;
+    cs_deck_grow(deck, &s->fitting, pool, &s->state);
+    const double share = (inliers_sought(s) - 4.0) / table->count;
+    const int32_t kept = cs_deck_deal(deck, table->backend, share, &s->state, deal);
+    s->hypotheses += deal->hypotheses;
+    for (int32_t i = 0; i < kept; i++) {
+        uint32_t picks[4];
+        cs_deal_picks(deck, deal, i, picks);
+        /* A fit to four of a few noisy inliers may pass near the rest, yet miss them all. */
+        try_sample(s, picks, deal->witnesses[i] >= 2 && s->best.inliers <= s->fewest);
+    }
+}
+
+static void explore(search *s)
+{
+    const int32_t count = s->fitting.table.count, most = s->options->max_iterations;
+    for (int32_t t = 0, turn = 0; t < most && s->from_all < s->samples_needed; turn++) {
+        if (turn == SHORT_SEARCH) {
+            /* Most of a hopeless search would go on support too small to be believed. */
+            const double hypotheses = UNFOLDED_SHARE * CS_MIN(most, 1 / cs_all_four(4, count));
+            const int32_t believed = beyond_chance(&s->fitting, hypotheses);
+            s->fewest = CS_MIN(believed, majority(count));
+            count_samples_needed(s);
+        }
+        /* With large rivals ruled out, what is left is a rival among the best matches. */
+        if (s->convincing && s->from_all >= s->rival_samples) {
+            if (s->hits >= s->hits_needed) break;
+            if (s->focus < count) {
+                try_one(s, s->focus, 0);
+                t++;
+                continue;
+            }
+        }
+        /* Once the best holds a large share, only samples from all matches bring the end nearer. */
+        const int progressive = s->pool < count && s->samples_needed > s->rival_samples &&
+                                turn % (t < 1024 ? 2 : 8) == 0;
+        /* Shuffling a deck costs as much as a sample for every 16 matches. */
+        const int many = turn >= SHORT_SEARCH && most - t >= CS_DEAL_SAMPLES &&
+                         (s->all.size || s->samples_needed - s->from_all > 32 + count / 16);
+        const int32_t samples = many ? CS_DEAL_SAMPLES : 1;
+        if (many)
+            try_many(s, progressive ? &s->leading : &s->all, progressive ? s->pool : count);
+        else
+            try_one(s, progressive ? s->pool : count, progressive);
+        if (progressive)
+            grow_pool(s, samples);
+        else
+            s->from_all += samples;
+        t += samples;
+    }
 }
 
 int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches,
@@ -285,18 +210,20 @@ int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches
 {
     if (matches->count < 4) return 0;
     cs_arena arena = cs_arena_open(workspace);
-    search s = lay_out(&arena, matches->count);
-    s.threshold = options->threshold;
-    cs_table_fill(&s.table, backend, matches);
-    share_votes(&s);
-    fill_blocks(&s);
+    search s = {.options = options, .state = options->seed, .fewest = 4, .pool = 4, .pool_ends = 1};
+    lay_out(&s, &arena, matches->count);
+    cs_fitting_fill(&s.fitting, backend, matches, options->threshold);
+    memset(s.fitting.fits_best, 0, (size_t)matches->count);
+    /* A homography is missed with probability exp(-k) where k samples should have hit it. */
+    s.hits_needed = -cs_logarithm(1 - options->confidence);
+    s.rival_samples = s.hits_needed / (RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE * RIVAL_SHARE);
+    count_samples_needed(&s);
 
-    model best = {0};
-    const double hypotheses = explore(&s, options, &best);
-    const double different = CS_MIN(hypotheses, 1 / cs_all_four(4, matches->count));
-    if (!best.spread || !beats_chance(&s, &best, different)) return 0;
-    polish(&s, &best);
-    cs_table_export(&s.table, best.h, matrix);
+    explore(&s);
+    const double different = CS_MIN(s.hypotheses, 1 / cs_all_four(4, matches->count));
+    if (!s.best.spread || s.best.inliers < s.fewest || !beats_chance(&s, different)) return 0;
+    cs_fitting_polish(&s.fitting, &s.best);
+    cs_table_export(&s.fitting.table, s.best.h, matrix);
     const int32_t count = cs_homography_inliers(matches, matrix, options->threshold, inliers);
     return count < 4 ? 0 : count;
 }

@@ -30,6 +30,11 @@ static inline uint64_t cs_next_random(uint64_t *state)
     return z ^ z >> 31;
 }
 
+static inline uint32_t cs_draw_one(uint64_t *state, uint32_t pool)
+{
+    return (uint32_t)((cs_next_random(state) >> 32) * pool >> 32);
+}
+
 /* Four different indices below `pool`, of which the first is the pool's newest if `newest`. */
 static inline void cs_draw_four(uint64_t *state, uint32_t pool, int newest, uint32_t picks[4])
 {
