@@ -107,6 +107,7 @@ def run(data: Path | None) -> None:
         (500, 0.5, 0.5, 300),
         (500, 0.5, 1.0, 300),
         (20, 0.5, 0.5, 300),
+        (500, 0.25, 1.0, 100),
         (500, 0.1, 0.5, 50),
         (50_000, 0.5, 0.5, 12),
     ):
@@ -121,4 +122,4 @@ def run(data: Path | None) -> None:
         rows = []
         for name, extractor in (("ORB", cv2.ORB_create(1000)), ("SIFT", cv2.SIFT_create(2000))):
             rows += compare(name, list(real(data / "sequences", extractor)), rivals)
-        report("Homographies from real matches (target: as accurate as USAC_MAGSAC)", columns, rows)
+        report("Homographies from real matches (target: ≥ 2×, as accurate as USAC_MAGSAC)", columns, rows)

@@ -29,12 +29,11 @@ typedef struct {
     /* The probes are a run of the deck, padded to whole blocks with matches that nothing fits. */
     float x[CS_MAX_PROBES], y[CS_MAX_PROBES], u[CS_MAX_PROBES], v[CS_MAX_PROBES];
     int32_t blocks, allow_mirror;
-    int32_t hypotheses;            /* samples that gave a homography */
-    uint8_t kept[CS_DEAL_SAMPLES]; /* those that a probe bore out */
-    uint8_t witnesses[CS_DEAL_SAMPLES]; /* how many probes bore out each of those */
-    /* Each sample's homography, whether it has one, and how many of its matches are probes. */
-    float h[9][CS_DEAL_SAMPLES];
-    int32_t valid[CS_DEAL_SAMPLES], own[CS_DEAL_SAMPLES];
+    int32_t hypotheses;                 /* samples that gave a homography */
+    uint8_t kept[CS_DEAL_SAMPLES];      /* those that a probe bore out */
+    int32_t witnesses[CS_DEAL_SAMPLES]; /* how many probes bore out each of those */
+    int32_t valid[CS_DEAL_SAMPLES];
+    float ratios[3][CS_DEAL_SAMPLES];
 } cs_deal;
 
 /* Fills in `hypotheses`, `kept` and `witnesses`, and returns how many were kept. */

@@ -153,6 +153,7 @@ void cs_fitting_polish(const cs_fitting *s, cs_plane *m)
     }
     noise = CS_MAX(noise / m->inliers, 1e-6 * s->threshold);
     const double cutoff = CS_MIN(8 * noise, 2 * s->threshold);
+    /* Noise alone moves the fit by a sum of about 5 noise^2, beside which a smaller step is nothing. */
     for (int round = 0; round < 8; round++)
-        if (cs_table_step(&near, cutoff, m->h) < 0.01 * noise * noise) break;
+        if (cs_table_step(&near, cutoff, m->h) < 0.25 * noise * noise) break;
 }

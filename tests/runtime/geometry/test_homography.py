@@ -56,6 +56,25 @@ def test_finds_the_truth_among_wrong_matches(right, wrong, limit, seed):
     assert right <= fit.inliers.sum() <= right + 1 + wrong / 1000
 
 
+@pytest.mark.parametrize(("right", "wrong"), [(8, 22), (11, 89)])
+def test_a_few_noisy_inliers_are_rarely_missed(right, wrong):
+    fits = [cs.find_homography(*scene(right, wrong, 1, seed)) for seed in range(100)]
+    assert sum(fit is None for fit in fits) <= 3
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_long_search_finds_ground_that_runs_to_the_horizon(copies, mirror):
+    rng = np.random.default_rng(0)
+    ground = np.array([[1, 0, 0], [0, 1, 0], [0, -0.97 / 480, 1]])  # 33 times as far at one edge
+    seen = rng.uniform(0, (640, 480), (400, 2))
+    source = project(ground, seen) * (mirror, 1)
+    seen[:340] = rng.permutation(seen[:340])
+    seen += rng.normal(0, 0.5, seen.shape)
+    fit = cs.find_homography(np.repeat(source, copies, axis=0), np.repeat(seen, copies, axis=0))
+    assert fit.inliers[340 * copies :].all()
+
+
 @pytest.mark.parametrize("noise", [0.3, 1.0])
 def test_is_as_accurate_as_least_squares_on_the_right_matches(noise):
     ours, ideal = [], []
@@ -151,6 +170,7 @@ def test_mirror_images_can_be_forbidden():
     assert error(cs.find_homography(source, mirrored).matrix, np.diag([-1, 1, 1]) @ TRUTH) < 0.5
     assert cs.find_homography(source, mirrored, allow_mirror=False) is None
     assert error(cs.find_homography(source, seen, allow_mirror=False).matrix) < 0.5
+    assert error(cs.find_homography(*scene(50, 250), allow_mirror=False).matrix) < 0.5
 
 
 def test_an_origin_that_maps_to_infinity_fits():
@@ -176,9 +196,11 @@ def test_a_wild_point_is_just_an_outlier():
     assert error(fit.matrix) < 0.3
 
 
-@pytest.mark.parametrize("count", [9, 16, 41, 700])
-def test_every_back_end_gives_the_same_bits(backend, count):
-    matches = scene(count, count, noise=1.2)
+@pytest.mark.parametrize(
+    ("right", "wrong"), [(9, 9), (16, 16), (41, 41), (700, 700), (9, 22), (14, 90), (60, 500)]
+)
+def test_every_back_end_gives_the_same_bits(backend, right, wrong):
+    matches = scene(right, wrong, noise=1.2)
     fit = cs.find_homography(*matches, seed=7, backend=backend)
     expected = cs.find_homography(*matches, seed=7, backend="tree")
     assert fit.matrix.tobytes() == expected.matrix.tobytes()
