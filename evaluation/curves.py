@@ -16,6 +16,8 @@ from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import Pixels
 
+Numbers = float | Iterable[float]
+
 MAX_CORNERS = 100_000
 EPSILONS = (5.0, 2.0)
 SIGMAS = (0, 5, 10, 15, 20, 30, 40, 50)
@@ -120,8 +122,12 @@ class Noise(_Curves):
         self._panels(figure, self.sigmas, "sigma of the added noise, gray levels")
 
 
-def checked_epsilons(epsilons: Iterable[float]) -> tuple[float, ...]:
-    checked = tuple(dict.fromkeys(positive(epsilon, "epsilon") for epsilon in epsilons))
+def _each(numbers: Numbers) -> Iterable[float]:
+    return numbers if isinstance(numbers, Iterable) else [numbers]
+
+
+def checked_epsilons(epsilons: Numbers) -> tuple[float, ...]:
+    checked = tuple(dict.fromkeys(positive(epsilon, "epsilon") for epsilon in _each(epsilons)))
     if not checked or max(checked) > 50:
         raise ValueError(f"give one or more epsilons of at most 50 px, not {checked}")
     return checked
@@ -159,7 +165,7 @@ def repeatability(
     sequences: Sequences,
     *,
     max_corners: int = 2000,
-    epsilons: Iterable[float] = EPSILONS,
+    epsilons: Numbers = EPSILONS,
     progress: Progress | None = None,
 ) -> Repeatability:
     """Measure repeatability from 0 to `max_corners` corners a frame.
@@ -191,8 +197,8 @@ def noise(
     sequences: Sequences,
     *,
     corners: int = 500,
-    sigmas: Iterable[float] = SIGMAS,
-    epsilons: Iterable[float] = EPSILONS,
+    sigmas: Numbers = SIGMAS,
+    epsilons: Numbers = EPSILONS,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Noise:
@@ -203,7 +209,7 @@ def noise(
     """
     rivals, radii = contenders(detectors), checked_epsilons(epsilons)
     count = whole_number("corners", corners, 1, MAX_CORNERS)
-    steps = tuple(sorted({0.0 if each == 0 else positive(each, "sigma") for each in sigmas}))
+    steps = tuple(sorted({0.0 if s == 0 else positive(s, "sigma") for s in _each(sigmas)}))
     if not steps:
         raise ValueError("give one or more sigmas")
     rng = np.random.default_rng(whole_number("seed", seed, 0))

@@ -130,6 +130,8 @@ def speed(
     """
     if isinstance(frames, str | os.PathLike):
         frames = islice(read_frames(frames), _FRAMES)
+    elif isinstance(frames, np.ndarray) and frames.ndim == 2:
+        frames = [frames]
     rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
     count, rate = whole_number("corners", corners, 1, MAX_CORNERS), positive(rate, "rate")
     rounds = whole_number("rounds", rounds, 1)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.evaluation.folders import read_array
+from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.frames import Frame
 from cornersmith.runtime.io.images import read_mask
 from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
@@ -39,6 +40,8 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         rows = [(n, [cell.strip() for cell in row]) for n, row in zip(lines, reader, strict=False)]
     except csv.Error as error:
         raise ValueError(f"{path} is not a table of points: {error}") from None
+    if not any(cells[-1] for _, cells in rows):  # a separator ends each line
+        rows = [(n, cells[:-1]) for n, cells in rows]
     if rows and not _names_columns(rows[0][1]):
         above = rows[0][0] - 1
         names = re.findall(r"[^#\s,;]+", every.get(above, ""))
@@ -67,8 +70,9 @@ def _read_table(path: Path) -> dict[_Key, NDArray[np.float64]]:
         try:
             named = dict(zip(columns, cells, strict=True))
             values = [float(named[name]) for name in wanted]
-            points[named.get("source"), int(named.get("frame", 0))].append(values)
-        except ValueError:
+            frame = whole_number("frame", float(named.get("frame", 0)), 0)
+            points[named.get("source"), frame].append(values)
+        except (ValueError, TypeError):
             values = [math.nan]
         if not all(map(math.isfinite, values)):
             raise ValueError(

@@ -120,3 +120,9 @@ def test_a_function_that_draws_on_its_picture_spoils_no_other_result():
 def test_a_picture_too_thin_for_opencv_has_no_features():
     sequence = ev.ImageSequence.planar("it", [BLANK[:1]] * 2, [np.eye(3)])
     assert not ev.matching(["opencv-orb", "sift"], sequence).features.any()
+
+
+def test_one_number_or_frame_needs_no_list():
+    sequence = ev.ImageSequence.planar("it", [photo("coins")] * 2, [np.eye(3)])
+    assert ev.noise("fast9", sequence, sigmas=0, epsilons=2).curve("fast9", 2).tolist() == [1]
+    assert ev.speed("fast9", photo("coins"), rounds=1).frames == 1

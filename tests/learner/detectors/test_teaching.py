@@ -1,6 +1,7 @@
 import pickle
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 
@@ -198,3 +199,14 @@ def test_the_report_on_16_bit_pictures_gives_thresholds_in_their_units():
         cs.teach_tree(image, "fast9", **QUICK).report for image in (full, full * np.uint16(16))
     )
     assert deep.thresholds == tuple(16 * each for each in shallow.thresholds)
+
+
+def test_the_points_of_one_picture_need_no_list_around_them(tmp_path):
+    xy, tiny = cs.detect(SMALL).xy, {"examples": 5000, "max_nodes": 20}
+    np.savetxt(tmp_path / "points.txt", xy)
+    key_points = [cv2.KeyPoint(x, y, 7) for x, y in xy.tolist()]
+    expected = cs.teach_tree(SMALL, [xy], **tiny).tree
+    for given in (xy.tolist(), list(xy), xy[:, None], key_points, tmp_path / "points.txt"):
+        assert cs.teach_tree(SMALL, given, **tiny).tree == expected
+    with pytest.raises(OSError, match=r"haris is no file.*harris"):
+        cs.teach_tree(SMALL, "haris")
