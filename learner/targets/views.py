@@ -79,9 +79,11 @@ def _viewpoints(
 ) -> NDArray[np.float64]:
     """Return the linear part of each view: foreshortened with its area kept, zoomed and turned."""
     # Squares are uniform, as viewpoints are over a cap of the sphere.
-    squares = np.concatenate([rng.uniform(*np.square(each.tilts), each.views) for each in bins])
-    tilt, count = np.radians(squares**0.5), len(squares)
-    axis = np.radians(np.concatenate([rng.uniform(*each.axes, each.views) for each in bins]))
+    views = [each.views for each in bins]
+    tilts = np.repeat([each.tilts for each in bins], views, axis=0)
+    axes = np.repeat([each.axes for each in bins], views, axis=0)
+    tilt, count = np.radians(rng.uniform(tilts[:, 0] ** 2, tilts[:, 1] ** 2) ** 0.5), len(tilts)
+    axis = np.radians(rng.uniform(axes[:, 0], axes[:, 1]))
     stretch = np.cos(tilt)[:, None] ** [0.5, -0.5] * spacing ** rng.uniform(-0.5, 0.5, (count, 1))
     # A long strip stays near the axes, or its views would be mostly empty.
     turn = np.pi / 2 * (rng.integers(4, size=count) + rng.uniform(-1, 1, count) / max(2, aspect))
