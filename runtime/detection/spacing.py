@@ -1,11 +1,10 @@
 """Keeps points apart from each other and from those already tracked."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.detection.corners import Corners
-from cornersmith.runtime.geometry.points import point_array, positive
+from cornersmith.runtime.geometry.points import Points, point_array, positive
 from cornersmith.runtime.native import workspace
 
 DEFAULT_DISTANCE = 10.0
@@ -20,7 +19,7 @@ _SCORES = ffi.typeof("int32_t[]")
 class Spacing:
     """A checked `cs_spacing *`, as `.rule`, with the memory that it points to."""
 
-    def __init__(self, distance: float, avoid: ArrayLike, shape: tuple[int, ...]) -> None:
+    def __init__(self, distance: float, avoid: Points, shape: tuple[int, ...]) -> None:
         points = point_array(avoid, "avoid")
         if len(points) > lib.CS_SPACING_MAX_AVOID:
             raise ValueError(f"avoid has {len(points)} points, past {lib.CS_SPACING_MAX_AVOID}")
@@ -53,7 +52,7 @@ class Spacing:
 
 
 def spacing_for(
-    min_distance: float | None, avoid: ArrayLike | None, shape: tuple[int, ...]
+    min_distance: float | None, avoid: Points | None, shape: tuple[int, ...]
 ) -> Spacing | None:
     """Check a user's options for an image of `shape`. Return None if they ask for nothing."""
     if min_distance is None:

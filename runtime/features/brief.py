@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cornersmith.generated._native import ffi, lib
-from cornersmith.runtime.detection.corners import Corners
-from cornersmith.runtime.features.features import Features
 from cornersmith.runtime.features.patterns import Pattern, as_pattern
-from cornersmith.runtime.geometry.points import point_array
+from cornersmith.runtime.geometry.points import Points, point_array
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image, workspace
@@ -42,7 +40,7 @@ class Descriptions:
 
 def brief(
     image: ImageLike,
-    points: Corners | Features | ArrayLike,
+    points: Points,
     bits: int | None = None,
     pattern: Pattern | StrPath = "gaussian",
     *,
@@ -65,8 +63,7 @@ def brief(
     """
     view, pixels = c_image(as_pixels(image))
     tests = as_pattern(pattern, bits, patch_size, seed).tests
-    xy = point_array(points.xy if isinstance(points, Corners | Features) else points, "points")
-    xy = xy.reshape(-1, 2)
+    xy = point_array(points, "points").reshape(-1, 2)
     reach = int(np.abs(tests).max())
     margin = reach + lib.CS_BRIEF_BLUR
     x, y = (nearest := np.floor(xy + 0.5)).T

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.arguments import as_mask, whole_number
@@ -13,6 +13,7 @@ from cornersmith.runtime.detection.detector import Detector
 from cornersmith.runtime.detection.spacing import spacing_for
 from cornersmith.runtime.features.features import Features
 from cornersmith.runtime.features.patterns import Pattern, as_pattern, learned
+from cornersmith.runtime.geometry.points import Points
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image, workspace
@@ -33,7 +34,7 @@ def orb(
     levels: int = LEVELS,
     threshold: int | None = None,
     min_distance: float | None = None,
-    avoid: ArrayLike | None = None,
+    avoid: Points | None = None,
     pattern: Pattern | StrPath | None = None,
     detector: Detector | None = None,
     backend: str = "auto",

@@ -1,7 +1,7 @@
 """Users' points and numbers, checked and laid out for C."""
 
 import math
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,14 @@ from cornersmith.generated._native import ffi, lib
 
 MAX_COORDINATE = 1e12
 _POINTS = ffi.typeof("cs_vec2[]")
+
+
+class _Positioned(Protocol):
+    @property
+    def xy(self) -> NDArray[Any]: ...
+
+
+Points: TypeAlias = ArrayLike | _Positioned  # such as `Corners` and `Features`
 
 
 def real_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
@@ -25,9 +33,10 @@ def real_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
     return array if array.flags.aligned else array.copy()
 
 
-def point_array(xy: ArrayLike, name: str) -> NDArray[np.float64]:
+def point_array(xy: Points, name: str) -> NDArray[np.float64]:
     """Return points of shape (N, 2), or (N, 1, 2) as OpenCV has them, as they lie in memory."""
-    array = real_array(xy, name)
+    values: Any = getattr(xy, "xy", xy)
+    array = real_array(values, name)
     if array.shape[1:] not in ((2,), (1, 2)) and array.shape != (0,):
         raise ValueError(f"{name} must have shape (N, 2) or (N, 1, 2), not {array.shape}")
     return array
