@@ -18,35 +18,72 @@ void cs_halve(cs_backend backend, const cs_image *image, uint8_t *half, ptrdiff_
     variants[backend](image, half, stride);
 }
 
-/* The range is that of a grid of pixels, less this many at each end. */
+/* Ranges are measured on a grid of pixels. */
 #define GRID_SIDE 48
-#define LEFT_OUT 4
+#define GRID_PIXELS (GRID_SIDE * GRID_SIDE)
+#define FAULTS 4   /* left out at each end of a frame's range */
+#define LAMPS 50   /* one pixel in so many is left out at each end of a scene's range */
+#define SLIVER 10  /* a range this many times the scene's leaves it too few grays */
+#define SMOOTH 8   /* most neighbours in a scene differ by under this part of its range; in noise, few do */
 
-static void keep_least(uint16_t least[LEFT_OUT + 1], uint16_t value)
+static const uint16_t *grid_pixel(const cs_image *image, int32_t index)
 {
-    if (value >= least[LEFT_OUT]) return;
-    int slot = LEFT_OUT;
+    const int32_t x = index % GRID_SIDE * (image->width - 1) / GRID_SIDE, y = index / GRID_SIDE * image->height / GRID_SIDE;
+    return (const uint16_t *)image->pixels + y * image->stride + x;
+}
+
+static void keep_least(uint16_t *least, int32_t slot, uint16_t value)
+{
+    if (value >= least[slot]) return;
     for (; slot > 0 && least[slot - 1] > value; slot--) least[slot] = least[slot - 1];
     least[slot] = value;
+}
+
+/* The range of the grid's pixels that differ from the next by `step` or more, less some at each end. */
+static cs_range grid_range(const cs_image *image, int32_t step, int32_t left_out)
+{
+    uint16_t ends[2][GRID_PIXELS / LAMPS + 1]; /* the least values, and the least of their complements */
+    memset(ends, 0xFF, sizeof ends);
+    for (int32_t i = 0; i < GRID_PIXELS; i++) {
+        const uint16_t *pixel = grid_pixel(image, i);
+        if (CS_MAX(pixel[0] - pixel[1], pixel[1] - pixel[0]) < step) continue;
+        keep_least(ends[0], left_out, pixel[0]);
+        keep_least(ends[1], left_out, (uint16_t)~pixel[0]);
+    }
+    return (cs_range){ends[0][left_out], 0xFFFF - ends[1][left_out]};
+}
+
+/* How many of the grid's pixels differ from the next by `step` or more. */
+static int32_t count_steps(const cs_image *image, int32_t step)
+{
+    int32_t count = 0;
+    for (int32_t i = 0; i < GRID_PIXELS; i++) {
+        const uint16_t *pixel = grid_pixel(image, i);
+        count += CS_MAX(pixel[0] - pixel[1], pixel[1] - pixel[0]) >= step;
+    }
+    return count;
+}
+
+/* Padding and saturation are flat, so they are left out whatever their area. */
+cs_range cs_scene_range(const cs_image *image, cs_range whole)
+{
+    const int32_t varied = count_steps(image, 1);
+    if (varied < GRID_PIXELS / 16) return whole;
+    const cs_range scene = grid_range(image, 1, varied / LAMPS);
+    const int32_t span = scene.high - scene.low;
+    if (whole.high - whole.low <= CS_MAX(255, SLIVER * span) || 2 * count_steps(image, span / SMOOTH + 1) > varied) return whole;
+    const int32_t margin = CS_MAX(span / 2, (255 - span) / 2);
+    return (cs_range){CS_MAX(0, scene.low - margin), CS_MIN(scene.high + margin, 0xFFFF)};
 }
 
 void cs_narrow(cs_backend backend, const cs_image *image, uint8_t *narrow)
 {
     static narrow_kernel *const variants[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_narrow);
-    uint16_t ends[2][LEFT_OUT + 1]; /* the least values, and the least of their complements */
-    memset(ends, 0xFF, sizeof ends);
-    for (int32_t i = 0; i < GRID_SIDE; i++) {
-        const uint16_t *row = (const uint16_t *)image->pixels + i * image->height / GRID_SIDE * image->stride;
-        for (int32_t k = 0; k < GRID_SIDE; k++) {
-            const uint16_t value = row[k * image->width / GRID_SIDE];
-            keep_least(ends[0], value);
-            keep_least(ends[1], (uint16_t)~value);
-        }
-    }
+    const cs_range range = cs_scene_range(image, grid_range(image, 0, FAULTS));
     /* A margin spares what lies between the grid's pixels. Under 256 levels are not stretched. */
-    const int32_t low = ends[0][LEFT_OUT], high = 0xFFFF - ends[1][LEFT_OUT], margin = (high - low) / 16;
-    const int32_t span = CS_MIN(CS_MAX(high - low + 2 * margin, 256), 0xFFFF);
-    const int32_t start = CS_MAX(0, CS_MIN((low + high - span) / 2, 0xFFFF - span));
+    const int32_t margin = (range.high - range.low) / 16;
+    const int32_t span = CS_MIN(CS_MAX(range.high - range.low + 2 * margin, 256), 0xFFFF);
+    const int32_t start = CS_MAX(0, CS_MIN((range.low + range.high - span) / 2, 0xFFFF - span));
     variants[backend](image, (uint16_t)start, (uint16_t)(start + span), narrow);
 }
 

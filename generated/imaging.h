@@ -11,8 +11,16 @@
  * is dropped, so pixel (x, y) of the result lies at (2 x + 0.5, 2 y + 0.5). */
 void cs_halve(cs_backend backend, const cs_image *image, uint8_t *half, ptrdiff_t stride);
 
+typedef struct {
+    int32_t low, high;
+} cs_range;
+
+/* Returns `whole`, the range of a 16-bit image, unless lamps or padding leave the scene only a sliver
+ * of it. Then it returns a range around the scene's. The image is at least 2 pixels wide. */
+cs_range cs_scene_range(const cs_image *image, cs_range whole);
+
 /* Stretches the range of a 16-bit image over 8 bits, into adjacent pixels. The range leaves out
- * the few most extreme pixels, which may be faults of the sensor or lamps. */
+ * the few most extreme pixels, which may be faults of the sensor. It is at least 2 pixels wide. */
 void cs_narrow(cs_backend backend, const cs_image *image, uint8_t *narrow);
 
 /* Fills `width` by `height` adjacent pixels by bilinear interpolation. `to_source` maps them into

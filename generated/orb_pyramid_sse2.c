@@ -2,6 +2,7 @@
  * Do not edit: change the template or the tree, then run `make` or `cornersmith emit`. */
 
 /* The pyramid: 8 bits that use most of their range, a light blur, then three pixels for every four. */
+#include "imaging.h"
 #include "orb_stages.h"
 
 #if defined(__x86_64__)
@@ -95,6 +96,7 @@ static cs_window window_u16(const cs_image *image)
     const ptrdiff_t stride = image->stride;
     uint16_t low = 0xffff, high = 0, common_low = 0xffff, common_high = 0;
     int32_t span;
+    cs_range range;
     for (int32_t y = 0; y < image->height; y++) {
         const uint16_t *row = (const uint16_t *)image->pixels + y * stride;
         for (int32_t x = 0; x < width; x++) {
@@ -111,8 +113,12 @@ static cs_window window_u16(const cs_image *image)
         }
     }
     span = common_high - common_low;
-    if (span <= 0 || high - low <= CS_MAX(255, 4 * span)) return window_over(low, high);
-    return window_over(CS_MAX(low, common_low - span / 4), CS_MIN(high, common_high + span / 4));
+    range = (cs_range){low, high};
+    if (span > 0 && high - low > CS_MAX(255, 4 * span)) {
+        range = (cs_range){CS_MAX(low, common_low - span / 4), CS_MIN(high, common_high + span / 4)};
+    }
+    range = cs_scene_range(image, range);
+    return window_over(range.low, range.high);
 }
 
 static cs_window window(const cs_image *image)

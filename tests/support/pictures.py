@@ -25,3 +25,18 @@ def speckle(height, width, seed=0, dtype=np.uint8):
     pixels = rng.choice(levels, (height, width))
     varied = rng.random(pixels.shape) < 0.2
     return np.where(varied, rng.integers(0, top, pixels.shape, dtype), pixels)
+
+
+GLARES = {
+    "lamp": (np.s_[20:70, 20:70], 60000, 500),
+    "saturated": (np.s_[:90], 65535, 1),
+    "padding": (np.s_[:, -80:], 0, 1),
+}
+
+
+def with_glare(image, kind):
+    """Return an 8-bit picture in a sliver of 16 bits, with a part of it far outside that."""
+    part, level, noise = GLARES[kind]
+    wide = image.astype(np.uint16) * 2 + 20000
+    wide[part] = level + np.random.default_rng(0).integers(noise, size=wide[part].shape)
+    return wide

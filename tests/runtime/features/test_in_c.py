@@ -7,10 +7,11 @@ from cornersmith.runtime.features.orb import candidates_for
 from support.pictures import photo, speckle
 
 SOURCES = ("core.c", "orb*.c", "brief*.c", "fast9*.c", "scan.c", "peaks_*.c", "select.c")
+HELPERS = ("spacing.c", "detect.c", "imaging*.c")
 
 
 def test_every_back_end_stays_in_bounds_and_agrees_with_python(c_program):
-    run = c_program(Path(__file__).with_name("orb_main.c"), (*SOURCES, "spacing.c", "detect.c"))
+    run = c_program(Path(__file__).with_name("orb_main.c"), (*SOURCES, *HELPERS))
     cases = [
         (speckle(35, 35), 1),
         (speckle(48, 131), 1000),

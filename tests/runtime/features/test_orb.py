@@ -9,7 +9,7 @@ import cornersmith as cs
 from cornersmith.evaluation.warps import outline_error
 from cornersmith.learner.patterns.patches import random_view
 from cornersmith.runtime.geometry.warping import project
-from support.pictures import photo, speckle
+from support.pictures import GLARES, photo, speckle, with_glare
 
 
 def assert_same(first, second):
@@ -146,6 +146,37 @@ def test_hot_pixels_do_not_flatten_a_sixteen_bit_scene():
     assert (np.linalg.norm(a.xy[i] - b.xy[j], axis=1) < 1).sum() > 400
 
 
+@pytest.mark.parametrize("glare", GLARES)
+def test_lamps_and_padding_do_not_flatten_a_sixteen_bit_scene(glare):
+    a, b = cs.orb(photo("astronaut")), cs.orb(with_glare(photo("astronaut"), glare))
+    i, j = cs.match(a.descriptors, b.descriptors).pairs.T
+    assert (np.linalg.norm(a.xy[i] - b.xy[j], axis=1) < 1).sum() > 250
+
+
+def test_a_small_object_on_dark_noise_is_not_taken_for_a_lamp():
+    image = np.random.default_rng(0).normal(300, 20, (800, 800)).astype(np.uint16)
+    image[300:400, 300:400] = photo("gravel")[:100, :100].astype(np.uint16) * 200 + 2000
+    xy = cs.orb(image, 200, spread=False).xy
+    assert (np.abs(xy - 350).max(axis=1) < 45).sum() > 100
+
+
+@pytest.mark.parametrize("kind", ["fast12", "fast-er", "taught"])
+def test_other_detectors_fill_the_quota_and_match(kind):
+    if kind == "taught":
+        taught = cs.teach_tree([photo("camera")], "harris", max_nodes=60, examples=50_000)
+        detector = cs.compile_tree(taught.tree)
+    else:
+        detector = cs.Detector.named(kind)
+    image = photo("astronaut")
+    a, b = (cs.orb(each, detector=detector) for each in (image, np.rot90(image)))
+    assert len(a) == len(b) == len(cs.orb(image // 20, detector=detector)) == 500
+    assert not np.array_equal(a.xy, cs.orb(image).xy)
+    assert_same(cs.orb(image, detector=detector, backend="tree"), a)
+    i, j = cs.match(a.descriptors, b.descriptors).pairs.T
+    turned = a.xy[i, ::-1] * (1, -1) + (0, 511)
+    assert (np.linalg.norm(turned - b.xy[j], axis=1) < 1).sum() > (100 if kind == "taught" else 250)
+
+
 @pytest.mark.parametrize(
     ("shape", "levels"),
     [((0, 0), 0), ((1, 900), 0), ((34, 900), 0), ((40, 3000), 1), ((3000, 50), 2), ((90, 90), 4)],
@@ -179,6 +210,9 @@ def test_topping_up_keeps_its_distance():
     assert np.sort(gaps(both, both))[:, 1].min() >= 12
     assert gaps(cs.orb(image, avoid=tracked).xy, tracked).min() >= 10
     assert len(cs.orb(image, min_distance=1e6)) == 1
+    for earlier in (cs.orb(image, 50), cs.detect(image, max_corners=50)):
+        assert_same(cs.orb(image, avoid=earlier), cs.orb(image, avoid=earlier.xy))
+        assert np.array_equal(cs.refine(image, earlier), cs.refine(image, earlier.xy))
 
 
 def test_a_mask_loses_no_feature_inside_it():
