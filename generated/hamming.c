@@ -8,7 +8,10 @@
 
 /* Below either count, transposing the candidates costs more than it saves. */
 #define SLICED_MIN_QUERIES 8
-#define SLICED_MIN_CANDIDATES 64
+#define SLICED_MIN_CANDIDATES 96
+/* A grid is quicker while under one pair in ten is within the radius, as a sample of them shows. */
+#define SAMPLED_PAIRS 200
+#define SLICED_MIN_NEARBY (SAMPLED_PAIRS / 10)
 
 typedef struct {
     cs_neighbours found;
@@ -19,8 +22,18 @@ typedef struct {
 
 static int is_sliced(const cs_hamming_search *search)
 {
-    return !search->predicted && search->length <= CS_SLICED_MAX_LENGTH &&
-           search->query_count >= SLICED_MIN_QUERIES && search->candidate_count >= SLICED_MIN_CANDIDATES;
+    if (search->length > CS_SLICED_MAX_LENGTH || search->query_count < SLICED_MIN_QUERIES ||
+        search->candidate_count < SLICED_MIN_CANDIDATES)
+        return 0;
+    if (!search->predicted) return 1;
+    int nearby = 0;
+    /* Steps of the plastic number's powers spread the pairs evenly. */
+    for (uint32_t k = 1; k <= SAMPLED_PAIRS; k++) {
+        const uint64_t i = (uint32_t)(k * 0xC13FA9A9u) * (uint64_t)search->query_count >> 32;
+        const uint64_t j = (uint32_t)(k * 0x91E10DA5u) * (uint64_t)search->candidate_count >> 32;
+        nearby += cs_is_nearby(search, (int32_t)i, (int32_t)j);
+    }
+    return nearby >= SLICED_MIN_NEARBY;
 }
 
 static space lay_out(cs_arena *arena, const cs_hamming_search *search)
@@ -40,6 +53,7 @@ static space lay_out(cs_arena *arena, const cs_hamming_search *search)
         s.sliced.least = cs_arena_take(arena, CS_SLICED_BATCH * plane);
         s.sliced.tied = cs_arena_take(arena, CS_SLICED_BATCH * plane);
         s.sliced.improved = cs_arena_take(arena, CS_SLICED_BATCH * plane);
+        if (search->predicted) s.sliced.positions = cs_arena_take(arena, 8 * plane * sizeof(cs_vec2));
         return s;
     }
     s.pairwise.nearest_query = cs_arena_take(arena, candidates * sizeof(uint64_t));
@@ -205,8 +219,8 @@ static space find(cs_backend backend, const cs_hamming_search *search, int mutua
     cs_arena arena = cs_arena_open(workspace);
     space s = lay_out(&arena, search);
     if (!mutual) s.found.mutual = NULL;
-    if (search->predicted) fill_grid(&s.pairwise.grid, search, s.pairwise.nearby);
-    if (is_sliced(search))
+    if (s.pairwise.nearby) fill_grid(&s.pairwise.grid, search, s.pairwise.nearby);
+    if (s.sliced.tiles)
         sliced[backend](search, &s.sliced, s.found);
     else
         pairwise[backend](search, &s.pairwise, s.found);

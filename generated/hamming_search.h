@@ -23,6 +23,17 @@ static inline void cs_offer(cs_nearest_two *two, uint64_t neighbour)
     two->second = CS_MIN(two->second, farther);
 }
 
+static inline int cs_is_beyond(double radius, double dx, double dy)
+{
+    return dx * dx + dy * dy > radius * radius;
+}
+
+static inline int cs_is_nearby(const cs_hamming_search *search, int32_t query, int32_t candidate)
+{
+    const cs_vec2 at = search->predicted[query], seen = search->positions[candidate];
+    return !cs_is_beyond(search->radius, seen.x - at.x, seen.y - at.y);
+}
+
 /* One entry a query. Unless NULL, `mutual` says whether it is its nearest candidate's nearest. */
 typedef struct {
     cs_nearest_two *nearest;
@@ -74,6 +85,7 @@ typedef struct {
     /* For each query of a batch and each group of 16 candidates: their least distance, a flag for
      * each that has it, and a flag for each that no earlier query came as close to. */
     uint16_t *least, *tied, *improved;
+    double *positions; /* for a search radius: each tile's x and then its y */
     ptrdiff_t list_size;
 } cs_sliced_space;
 

@@ -10,7 +10,8 @@
  * and the last term is a sum of planes, which carry-save adders form with no population count. A
  * query of mostly zeros is complemented, so at most half the planes are read. Only the nearest of
  * each group of 16 candidates is kept: the second nearest of all is either one of those or in the
- * winner's group, which is then compared pair by pair. */
+ * winner's group, which is then compared pair by pair. A candidate beyond the search radius is given
+ * a distance of all ones, which no real one reaches. */
 #include "hamming_search.h"
 
 #if defined(__x86_64__)
@@ -59,6 +60,12 @@ static inline vu16 u16_half_add(vu16 *sum, vu16 a)
     return carry;
 }
 
+/* The bits of a where the mask is set, and of b elsewhere. */
+static inline vu16 u16_choose_bits(vu16 mask, vu16 a, vu16 b)
+{
+    return _mm512_ternarylogic_epi64(b, a, mask, 0xD8);
+}
+
 /* The borrow out of a - b - borrow. */
 static inline vu16 u16_borrow(vu16 a, vu16 b, vu16 borrow)
 {
@@ -68,12 +75,6 @@ static inline vu16 u16_borrow(vu16 a, vu16 b, vu16 borrow)
 static inline void u16_store(uint16_t *to, vu16 a)
 {
     _mm512_storeu_si512((vu16 *)to, a);
-}
-
-/* The bits of a where the mask is set, and of b elsewhere. */
-static inline vu16 u16_choose_bits(vu16 mask, vu16 a, vu16 b)
-{
-    return _mm512_ternarylogic_epi64(b, a, mask, 0xD8);
 }
 
 /* Appends a bit to each lane's least number, and drops from *tied the numbers that exceed it. */
@@ -204,10 +205,34 @@ static void fill_tile(uint16_t *tile, const uint8_t *candidates, int32_t count, 
     }
 }
 
+/* Puts each group's first candidate in one row, its second in the next, and so on. */
+static void fill_positions(double *tile, const cs_vec2 *positions, int32_t count)
+{
+    memset(tile, 0, 2 * TILE * sizeof *tile);
+    for (int32_t j = 0; j < count; j++) {
+        tile[j % GROUP * U16_LANES + j / GROUP] = positions[j].x;
+        tile[TILE + j % GROUP * U16_LANES + j / GROUP] = positions[j].y;
+    }
+}
+
+/* Flags a tile's candidates that are beyond the radius. */
+static inline void flag_distant(const double *tile, cs_vec2 at, double radius, uint16_t *restrict plane)
+{
+    uint64_t flags[U16_LANES] = {0};
+    CS_KEEP_LOOP
+    for (int row = GROUP - 1; row >= 0; row--) {
+        const double *x = tile + row * U16_LANES, *y = x + TILE;
+        CS_PRAGMA(GCC unroll 4)
+        for (int lane = 0; lane < U16_LANES; lane++)
+            flags[lane] += flags[lane] + (uint64_t)cs_is_beyond(radius, x[lane] - at.x, y[lane] - at.y);
+    }
+    for (int lane = 0; lane < U16_LANES; lane++) plane[lane] = (uint16_t)flags[lane];
+}
+
 /* Gives the 9 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
 static inline void measure_9(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
-    uint16_t *improved)
+    const uint16_t *distant, uint16_t *improved)
 {
     vu16 d[9], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -255,22 +280,33 @@ static inline void measure_9(uint16_t *tile, const uint16_t *list, int32_t round
         carry = u16_half_add(&d[8], carry);
     }
     u16_half_add(&d[0], plane(tile, invert));
-    distances[0] = d[0];
     u16_half_add(&d[1], plane(tile, invert));
-    distances[1] = d[1];
     u16_half_add(&d[2], plane(tile, invert));
-    distances[2] = d[2];
     u16_half_add(&d[3], plane(tile, invert));
-    distances[3] = d[3];
     u16_half_add(&d[4], plane(tile, invert));
-    distances[4] = d[4];
     u16_half_add(&d[5], plane(tile, invert));
-    distances[5] = d[5];
     u16_half_add(&d[6], plane(tile, invert));
-    distances[6] = d[6];
     u16_half_add(&d[7], plane(tile, invert));
-    distances[7] = d[7];
     u16_half_add(&d[8], plane(tile, invert));
+    if (distant) {
+        d[0] = u16_choose_bits(u16_load(distant), u16_load(distant), d[0]);
+        d[1] = u16_choose_bits(u16_load(distant), u16_load(distant), d[1]);
+        d[2] = u16_choose_bits(u16_load(distant), u16_load(distant), d[2]);
+        d[3] = u16_choose_bits(u16_load(distant), u16_load(distant), d[3]);
+        d[4] = u16_choose_bits(u16_load(distant), u16_load(distant), d[4]);
+        d[5] = u16_choose_bits(u16_load(distant), u16_load(distant), d[5]);
+        d[6] = u16_choose_bits(u16_load(distant), u16_load(distant), d[6]);
+        d[7] = u16_choose_bits(u16_load(distant), u16_load(distant), d[7]);
+        d[8] = u16_choose_bits(u16_load(distant), u16_load(distant), d[8]);
+    }
+    distances[0] = d[0];
+    distances[1] = d[1];
+    distances[2] = d[2];
+    distances[3] = d[3];
+    distances[4] = d[4];
+    distances[5] = d[5];
+    distances[6] = d[6];
+    distances[7] = d[7];
     distances[8] = d[8];
 
     if (improved) {
@@ -310,7 +346,7 @@ static inline void measure_9(uint16_t *tile, const uint16_t *list, int32_t round
 /* Gives the 10 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
 static inline void measure_10(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
-    uint16_t *improved)
+    const uint16_t *distant, uint16_t *improved)
 {
     vu16 d[10], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -361,24 +397,36 @@ static inline void measure_10(uint16_t *tile, const uint16_t *list, int32_t roun
         carry = u16_half_add(&d[9], carry);
     }
     u16_half_add(&d[0], plane(tile, invert));
-    distances[0] = d[0];
     u16_half_add(&d[1], plane(tile, invert));
-    distances[1] = d[1];
     u16_half_add(&d[2], plane(tile, invert));
-    distances[2] = d[2];
     u16_half_add(&d[3], plane(tile, invert));
-    distances[3] = d[3];
     u16_half_add(&d[4], plane(tile, invert));
-    distances[4] = d[4];
     u16_half_add(&d[5], plane(tile, invert));
-    distances[5] = d[5];
     u16_half_add(&d[6], plane(tile, invert));
-    distances[6] = d[6];
     u16_half_add(&d[7], plane(tile, invert));
-    distances[7] = d[7];
     u16_half_add(&d[8], plane(tile, invert));
-    distances[8] = d[8];
     u16_half_add(&d[9], plane(tile, invert));
+    if (distant) {
+        d[0] = u16_choose_bits(u16_load(distant), u16_load(distant), d[0]);
+        d[1] = u16_choose_bits(u16_load(distant), u16_load(distant), d[1]);
+        d[2] = u16_choose_bits(u16_load(distant), u16_load(distant), d[2]);
+        d[3] = u16_choose_bits(u16_load(distant), u16_load(distant), d[3]);
+        d[4] = u16_choose_bits(u16_load(distant), u16_load(distant), d[4]);
+        d[5] = u16_choose_bits(u16_load(distant), u16_load(distant), d[5]);
+        d[6] = u16_choose_bits(u16_load(distant), u16_load(distant), d[6]);
+        d[7] = u16_choose_bits(u16_load(distant), u16_load(distant), d[7]);
+        d[8] = u16_choose_bits(u16_load(distant), u16_load(distant), d[8]);
+        d[9] = u16_choose_bits(u16_load(distant), u16_load(distant), d[9]);
+    }
+    distances[0] = d[0];
+    distances[1] = d[1];
+    distances[2] = d[2];
+    distances[3] = d[3];
+    distances[4] = d[4];
+    distances[5] = d[5];
+    distances[6] = d[6];
+    distances[7] = d[7];
+    distances[8] = d[8];
     distances[9] = d[9];
 
     if (improved) {
@@ -421,7 +469,7 @@ static inline void measure_10(uint16_t *tile, const uint16_t *list, int32_t roun
 /* Gives the 12 planes of the distances from a query to a tile. Unless NULL, `improved` flags the
  * candidates that no earlier query came as close to. */
 static inline void measure_12(uint16_t *tile, const uint16_t *list, int32_t rounds, vu16 *distances,
-    uint16_t *improved)
+    const uint16_t *distant, uint16_t *improved)
 {
     vu16 d[12], carry = u16_splat(0);
     d[0] = u16_load(tile + (CS_PLANE_ZEROS + 0) * U16_LANES);
@@ -478,28 +526,42 @@ static inline void measure_12(uint16_t *tile, const uint16_t *list, int32_t roun
         carry = u16_half_add(&d[11], carry);
     }
     u16_half_add(&d[0], plane(tile, invert));
-    distances[0] = d[0];
     u16_half_add(&d[1], plane(tile, invert));
-    distances[1] = d[1];
     u16_half_add(&d[2], plane(tile, invert));
-    distances[2] = d[2];
     u16_half_add(&d[3], plane(tile, invert));
-    distances[3] = d[3];
     u16_half_add(&d[4], plane(tile, invert));
-    distances[4] = d[4];
     u16_half_add(&d[5], plane(tile, invert));
-    distances[5] = d[5];
     u16_half_add(&d[6], plane(tile, invert));
-    distances[6] = d[6];
     u16_half_add(&d[7], plane(tile, invert));
-    distances[7] = d[7];
     u16_half_add(&d[8], plane(tile, invert));
-    distances[8] = d[8];
     u16_half_add(&d[9], plane(tile, invert));
-    distances[9] = d[9];
     u16_half_add(&d[10], plane(tile, invert));
-    distances[10] = d[10];
     u16_half_add(&d[11], plane(tile, invert));
+    if (distant) {
+        d[0] = u16_choose_bits(u16_load(distant), u16_load(distant), d[0]);
+        d[1] = u16_choose_bits(u16_load(distant), u16_load(distant), d[1]);
+        d[2] = u16_choose_bits(u16_load(distant), u16_load(distant), d[2]);
+        d[3] = u16_choose_bits(u16_load(distant), u16_load(distant), d[3]);
+        d[4] = u16_choose_bits(u16_load(distant), u16_load(distant), d[4]);
+        d[5] = u16_choose_bits(u16_load(distant), u16_load(distant), d[5]);
+        d[6] = u16_choose_bits(u16_load(distant), u16_load(distant), d[6]);
+        d[7] = u16_choose_bits(u16_load(distant), u16_load(distant), d[7]);
+        d[8] = u16_choose_bits(u16_load(distant), u16_load(distant), d[8]);
+        d[9] = u16_choose_bits(u16_load(distant), u16_load(distant), d[9]);
+        d[10] = u16_choose_bits(u16_load(distant), u16_load(distant), d[10]);
+        d[11] = u16_choose_bits(u16_load(distant), u16_load(distant), d[11]);
+    }
+    distances[0] = d[0];
+    distances[1] = d[1];
+    distances[2] = d[2];
+    distances[3] = d[3];
+    distances[4] = d[4];
+    distances[5] = d[5];
+    distances[6] = d[6];
+    distances[7] = d[7];
+    distances[8] = d[8];
+    distances[9] = d[9];
+    distances[10] = d[10];
     distances[11] = d[11];
 
     if (improved) {
@@ -608,8 +670,10 @@ static inline void offer_group(const cs_hamming_search *search, ptrdiff_t length
 {
     const uint8_t *bits = search->queries + query * length;
     const int32_t end = CS_MIN(GROUP * (group + 1), search->candidate_count);
-    for (int32_t j = GROUP * group; j < end; j++)
-        cs_offer(two, CS_NEIGHBOUR(u8_differing_bits(bits, search->candidates + j * length, length), j));
+    for (int32_t j = GROUP * group; j < end; j++) {
+        const uint64_t distant = search->predicted ? (uint64_t)cs_is_nearby(search, query, j) - 1 : 0;
+        cs_offer(two, CS_NEIGHBOUR(u8_differing_bits(bits, search->candidates + j * length, length), j) | distant);
+    }
 }
 
 /* Each step runs over the whole batch, so that one query's wait overlaps with the next one's work. */
@@ -624,6 +688,7 @@ static void finish_batch(const cs_hamming_search *search, const cs_sliced_space 
         const ptrdiff_t row = (ptrdiff_t)q * groups, place = row + runners_up[q];
         const int32_t rival = GROUP * runners_up[q] + __builtin_ctz(space->tied[place]);
         cs_nearest_two two = {CS_NEIGHBOUR(space->least[place], rival), CS_NO_NEIGHBOUR};
+        if (space->least[place] > 8 * search->length) two.first = CS_NO_NEIGHBOUR;
         /* The usual length gets a copy without the loop over bytes. */
         if (search->length == 32)
             offer_group(search, 32, start + q, winners[q], &two);
@@ -642,9 +707,11 @@ void cs_hamming_sliced_avx512(const cs_hamming_search *search, const cs_sliced_s
     const ptrdiff_t length = search->length, tile_size = (CS_PLANE_BITS + 8 * length) * U16_LANES;
     const int32_t tiles = (search->candidate_count + TILE - 1) / TILE, groups = tiles * U16_LANES;
     const int depth = 8 * length < 512 ? 9 : 8 * length < 1024 ? 10 : 12;
-    for (int32_t t = 0; t < tiles; t++)
-        fill_tile(space->tiles + t * tile_size, search->candidates + t * length * TILE,
-                  CS_MIN(TILE, search->candidate_count - t * TILE), length);
+    for (ptrdiff_t t = 0; t < tiles; t++) {
+        const int32_t count = (int32_t)CS_MIN(TILE, search->candidate_count - t * TILE);
+        fill_tile(space->tiles + t * tile_size, search->candidates + t * length * TILE, count, length);
+        if (search->predicted) fill_positions(space->positions + t * 2 * TILE, search->positions + t * TILE, count);
+    }
 
     vu16 distances[ABREAST][CS_SLICED_DEPTH];
     memset(distances, 0, sizeof distances);
@@ -663,9 +730,13 @@ void cs_hamming_sliced_avx512(const cs_hamming_search *search, const cs_sliced_s
                 for (ptrdiff_t q = 0; q < CS_MIN(ABREAST, batch - first); q++) {
                     const uint16_t *list = space->lists + (first + q) * space->list_size;
                     uint16_t *improved = found.mutual ? space->improved + place + q * groups : NULL;
-                    if (depth == 9) measure_9(tile, list, rounds[first + q], distances[q], improved);
-                    if (depth == 10) measure_10(tile, list, rounds[first + q], distances[q], improved);
-                    if (depth == 12) measure_12(tile, list, rounds[first + q], distances[q], improved);
+                    uint16_t flags[U16_LANES], *distant = search->predicted ? flags : NULL;
+                    if (distant)
+                        flag_distant(space->positions + (ptrdiff_t)t * 2 * TILE, search->predicted[start + first + q],
+                                     search->radius, distant);
+                    if (depth == 9) measure_9(tile, list, rounds[first + q], distances[q], distant, improved);
+                    if (depth == 10) measure_10(tile, list, rounds[first + q], distances[q], distant, improved);
+                    if (depth == 12) measure_12(tile, list, rounds[first + q], distances[q], distant, improved);
                 }
                 narrow(tile, distances, depth, space->least + place, space->tied + place, groups);
             }
@@ -675,6 +746,10 @@ void cs_hamming_sliced_avx512(const cs_hamming_search *search, const cs_sliced_s
 
     /* A query that set its candidate's record is the nearest, unless a later one broke it. */
     for (int32_t i = 0; found.mutual && i < search->query_count; i++) {
+        if (found.nearest[i].first == CS_NO_NEIGHBOUR) {
+            found.mutual[i] = 0;
+            continue;
+        }
         const uint32_t j = (uint32_t)found.nearest[i].first;
         const uint16_t *planes = space->tiles + j / TILE * tile_size + CS_PLANE_RECORD * U16_LANES;
         uint32_t record = 0;

@@ -16,7 +16,10 @@ _FILTER = ffi.typeof("cs_hamming_filter *")
 _BYTES = ffi.typeof("uint8_t[]")
 _INTEGERS = ffi.typeof("int32_t[]")
 _STEP = lib.CS_HAMMING_LENGTH_STEP
-_FARTHEST = 8 * lib.CS_HAMMING_MAX_LENGTH
+_MAX_LENGTH = lib.CS_HAMMING_MAX_LENGTH
+_MAX_COUNT = lib.CS_HAMMING_MAX_COUNT
+_FARTHEST = 8 * _MAX_LENGTH
+_UINT8, _INT32 = np.dtype(np.uint8), np.dtype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +90,16 @@ def match(
     elif max_distance not in (0, np.inf):
         max_distance = positive(max_distance, "max_distance")
     code = backend_code(backend)
-    queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
-    if "f" in (queries.dtype.kind, candidates.dtype.kind):
-        return Matches(*_in_floats(queries, candidates, places).match(ratio, mutual, max_distance))
-    fields = _search_fields(queries, candidates, places)
+    fields = _usual_fields(a, b) if radius is predicted_xy is b_xy is None else None
+    if fields is None:
+        queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
+        if "f" in (queries.dtype.kind, candidates.dtype.kind):
+            floats = _in_floats(queries, candidates, places)
+            return Matches(*floats.match(ratio, mutual, max_distance))
+        fields = _search_fields(queries, candidates, places)
     search = ffi.new(_SEARCH, fields)
-    pairs = np.empty((search.query_count, 2), np.int32)
-    distance = np.empty(search.query_count, np.int32)
+    rows = search.query_count
+    pairs, distance = np.empty((rows, 2), _INT32), np.empty(rows, _INT32)
     count = lib.cs_hamming_match(
         code,
         search,
@@ -116,13 +122,15 @@ def nearest(
 ) -> Neighbours:
     """Return the two nearest rows of `b` for each row of `a`. The arguments are as in `match`."""
     code = backend_code(backend)
-    queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
-    if "f" in (queries.dtype.kind, candidates.dtype.kind):
-        return Neighbours(*_in_floats(queries, candidates, places).nearest())
-    fields = _search_fields(queries, candidates, places)
+    fields = _usual_fields(a, b) if radius is predicted_xy is b_xy is None else None
+    if fields is None:
+        queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
+        if "f" in (queries.dtype.kind, candidates.dtype.kind):
+            return Neighbours(*_in_floats(queries, candidates, places).nearest())
+        fields = _search_fields(queries, candidates, places)
     search = ffi.new(_SEARCH, fields)
-    index = np.empty((search.query_count, 2), np.int32)
-    distance = np.empty_like(index)
+    shape = search.query_count, 2
+    index, distance = np.empty(shape, _INT32), np.empty(shape, _INT32)
     lib.cs_hamming_nearest(
         code,
         search,
@@ -131,6 +139,17 @@ def nearest(
         workspace(lib.cs_hamming_workspace_size(search)),
     )
     return Neighbours(index, distance)
+
+
+def _usual_fields(a: Any, b: Any) -> tuple[Any, ...] | None:
+    """Return `_search_fields` if C can read the arrays as they are, which small searches feel."""
+    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype is _UINT8 and a.ndim == b.ndim == 2:
+        (queries, length), (candidates, b_length) = a.shape, b.shape
+        usual = 0 < length == b_length <= _MAX_LENGTH and not length % _STEP
+        if usual and queries + candidates <= _MAX_COUNT and a.strides == b.strides == (length, 1):
+            rows = ffi.from_buffer(_BYTES, a), ffi.from_buffer(_BYTES, b)
+            return *rows, queries, candidates, length
+    return None
 
 
 def _checked(
@@ -173,13 +192,13 @@ def _descriptors(values: ArrayLike | None, name: str) -> NDArray[Any]:
             f"{name} must be uint8 or float, not {array.dtype}: "
             "np.packbits(descriptors, axis=1) packs single bits into bytes"
         )
-    if array.ndim != 2 or not 0 < array.shape[1] <= lib.CS_HAMMING_MAX_LENGTH:
+    if array.ndim != 2 or not 0 < array.shape[1] <= _MAX_LENGTH:
         raise ValueError(
             f"{name} must have shape (N, length), with a length from 1 to "
-            f"{lib.CS_HAMMING_MAX_LENGTH}, not {array.shape}"
+            f"{_MAX_LENGTH}, not {array.shape}"
         )
-    if len(array) > lib.CS_HAMMING_MAX_COUNT:
-        raise ValueError(f"{name} has more than {lib.CS_HAMMING_MAX_COUNT} descriptors")
+    if len(array) > _MAX_COUNT:
+        raise ValueError(f"{name} has more than {_MAX_COUNT} descriptors")
     if array.dtype == np.uint8:
         return array
     if not max(-float(array.min()), float(array.max())) <= euclidean.MAX_VALUE:

@@ -63,7 +63,7 @@ def check_match(a, b, backend, ratio=None, mutual=True, max_distance=None, **win
     assert len(found) == len(expected)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 63, 64, 65, 127, 128, 129, 256, 511, 512, 513, 1100])
+@pytest.mark.parametrize("count", [0, 1, 2, 24, 95, 96, 97, 127, 128, 129, 256, 511, 512, 513, 1100])
 @pytest.mark.parametrize("bits", [3, 8])
 def test_any_number_of_candidates(backend, count, bits):
     rng = np.random.default_rng(count)
@@ -76,7 +76,7 @@ def test_any_number_of_candidates(backend, count, bits):
 @pytest.mark.parametrize("length", [1, 7, 16, 31, 48, 61, 64, 112, 128, 496, 497, 2000])
 def test_any_length_and_the_extremes_of_distance(backend, length):
     rng = np.random.default_rng(length)
-    a, b = descriptors(rng, 20, length), descriptors(rng, 90, length)
+    a, b = descriptors(rng, 20, length), descriptors(rng, 100, length)
     a[:2] = b[-2:] = [[0], [255]]
     for candidates in (b, np.zeros_like(b), np.full_like(b, 255)):
         check_nearest(a, candidates, backend)
@@ -109,6 +109,18 @@ def test_options_agree_with_the_definition(
     window = window if radius else {}
     check_nearest(a, b, backend, **window)
     check_match(a, b, backend, ratio, mutual, max_distance, **window)
+
+
+@pytest.mark.parametrize("radius", [5, 13, 25])
+@pytest.mark.parametrize(("length", "bits"), [(32, 3), (32, 8), (64, 8), (496, 8)])
+def test_a_radius_that_holds_many_candidates(backend, radius, length, bits):
+    rng = np.random.default_rng(radius)
+    a, b = descriptors(rng, 70, length, bits), descriptors(rng, 600, length, bits)
+    a_xy, b_xy = rng.integers(0, 4 * radius, (70, 2)), rng.integers(0, 4 * radius, (600, 2))
+    a_xy[:3] = [[-900, 0], [900, 0], [0, 900]]  # with no candidate, one and two
+    b_xy[[300, 16, 599]] = [[900 + radius, 0], [0, 900], [0, 901]]
+    check_nearest(a, b, backend, radius=radius, predicted_xy=a_xy, b_xy=b_xy)
+    check_match(a, b, backend, 0.9, radius=radius, predicted_xy=a_xy, b_xy=b_xy)
 
 
 @pytest.mark.parametrize("radius", [1e-300, 8, 1e300])
