@@ -11,6 +11,7 @@ extern "C" {
 
 #include "colour.h"
 #include "core.h"
+#include "decimal.h"
 #include "detect.h"
 #include "select.h"
 #include "orb.h"

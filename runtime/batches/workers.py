@@ -1,10 +1,12 @@
 """Hands tasks to threads or to any executor, a few at a time, and keeps their results in order."""
 
+import atexit
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
+from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 from weakref import WeakSet
 
@@ -35,14 +37,14 @@ class Workers:
         if count is None:
             count = cores() if self.are_threads else max(cores(), _ASSUMED_WORKERS)
         self.count = whole_number("the number of workers", count, 1)
-        self._executor = executor or ThreadPoolExecutor(self.count, "cornersmith-batch")
+        self._executor = executor
+        self._threads = _Threads(self.count)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.are_threads:
-            self._executor.shutdown(cancel_futures=True)
+        self._threads.stop()
 
     def chain(
         self, function: Callable[[S, T], Iterable[R]], shared: S, tasks: Iterable[T]
@@ -56,9 +58,8 @@ class Workers:
         argument = self._shared(shared)
         try:
             for task in tasks:
-                if self.are_threads:
-                    started.append(pipe := _Pipe[R]())
-                    self._executor.submit(pipe.fill, function(shared, task))
+                if self._executor is None:
+                    started.append(self._threads.start(function(shared, task)))
                 else:
                     started.append(_Parcel(self._executor.submit(_all, function, argument, task)))
                 if len(started) > _TASKS_PER_WORKER * self.count:
@@ -117,7 +118,6 @@ class _Pipe(Generic[R]):
         self._bytes = 0
         self._open = True
         self._error: BaseException | None = None
-        _pipes.add(self)
 
     def fill(self, results: Iterable[R]) -> None:
         try:
@@ -152,12 +152,47 @@ class _Pipe(Generic[R]):
             self._changed.notify()
 
 
-def _cancel_pipes() -> None:
-    for pipe in list(_pipes):
-        pipe.cancel()
+class _Threads:
+    """Fills pipes in turn. A ThreadPoolExecutor would hang Python's exit if results went unread."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._stopped = count, False
+        self._threads: list[threading.Thread] = []
+        self._waiting: SimpleQueue[tuple[_Pipe[Any], Iterable[Any]] | None] = SimpleQueue()
+        self._pipes: WeakSet[_Pipe[Any]] = WeakSet()
+
+    def start(self, results: Iterable[R]) -> _Pipe[R]:
+        if self._stopped:
+            raise RuntimeError("these workers have been stopped")
+        _running.add(self)
+        if len(self._threads) < self._count:
+            thread = threading.Thread(target=self._work, name="cornersmith-batch", daemon=True)
+            thread.start()
+            self._threads.append(thread)
+        self._pipes.add(pipe := _Pipe[R]())
+        self._waiting.put((pipe, results))
+        return pipe
+
+    def stop(self) -> None:
+        self._stopped = True
+        for pipe in list(self._pipes):
+            pipe.cancel()
+        self._waiting.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _work(self) -> None:
+        while task := self._waiting.get():
+            task[0].fill(task[1])
+            del task  # which closes an abandoned file now
+        self._waiting.put(None)  # for the next thread
 
 
-# At exit Python waits for a pool's threads, which may be waiting for a reader that has gone. The
-# public atexit runs too late, so this uses the hook that the pools themselves use.
-_pipes: WeakSet[_Pipe[Any]] = WeakSet()
-threading._register_atexit(_cancel_pipes)  # type: ignore[attr-defined]
+@atexit.register
+def _stop_all() -> None:
+    """Let the daemons finish their frames, rather than be cut off inside a library."""
+    for threads in list(_running):
+        threads.stop()
+
+
+_running: WeakSet[_Threads] = WeakSet()

@@ -43,7 +43,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes]], None]]:
+def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes | memoryview]], None]]:
     """Yield a function that adds a record to the new `path`. A stream gets each at once."""
     live = is_stream(Path(path))
     with ExitStack() as stack:
@@ -52,7 +52,7 @@ def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes]], None]]:
         else:  # appending spares what a shell's >> has put behind a descriptor
             file = stack.enter_context(stack.enter_context(replacing(path)).open("ab"))
 
-        def add(parts: Iterable[bytes]) -> None:
+        def add(parts: Iterable[bytes | memoryview]) -> None:
             file.writelines(parts)
             if live:
                 file.flush()

@@ -4,16 +4,17 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.io.atomic import is_stream, replacing, writing
 from cornersmith.runtime.io.frames import FrameResult
 
+Bytes = bytes | memoryview
 Integers = NDArray[np.int32]
 Frame = FrameResult[Any]  # whose value has `xy` and `score`
 Write = Callable[[Frame], None]
@@ -52,7 +53,7 @@ def frame_fields(frame: Frame) -> dict[str, object]:
     return {**where, "width": width, "height": height}
 
 
-def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[bytes]:
+def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[Bytes]:
     name = str(frame.source)
     if name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith(("\t", "\r")):
         name = f"./{name}"  # the same file, and no formula to a spreadsheet
@@ -60,29 +61,26 @@ def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[bytes]:
     prefix = f'"{quoted}",{frame.number},'.encode(errors="backslashreplace")
     for start in range(0, len(score), _BATCH):
         part = slice(start, start + _BATCH)
-        rows = _text((b"%d,", xy[part, 0]), (b"%d,", xy[part, 1]), (b"%d\n", score[part]))
         yield prefix
-        yield rows.replace(b"\n", b"\n" + prefix, len(score[part]) - 1)
+        yield _text(b"\n" + prefix, xy[part, 0], xy[part, 1], score[part])[: -len(prefix)]
 
 
-def _json_line(frame: Frame, xy: Integers, score: Integers) -> tuple[bytes, ...]:
+def _json_line(frame: Frame, xy: Integers, score: Integers) -> tuple[Bytes, ...]:
     head = json.dumps({"version": _VERSION, **frame_fields(frame)}, separators=(",", ":"))
-    points = _text((b"[%d,", xy[:, 0]), (b"%d],", xy[:, 1]))
-    scores = _text((b"%d,", score))
-    return head[:-1].encode(), b',"xy":[', points[:-1], b'],"score":[', scores[:-1], b"]}\n"
+    points = b"[" if len(xy) else b"", _text(b"],[", *xy.T)[:-2]
+    scores = _text(b",", score)[:-1]
+    return head[:-1].encode(), b',"xy":[', *points, b'],"score":[', scores, b"]}\n"
 
 
-def _text(*columns: tuple[bytes, Integers]) -> bytes:
-    """Format rows of numbers in 0..65535: look up each one's padded text, then drop the padding."""
-    cells = np.empty((len(columns[0][1]), len(columns)), np.uint64)
-    for index, (pattern, values) in enumerate(columns):
-        cells[:, index] = _texts(pattern, int(values.max(initial=0)).bit_length()).take(values)
-    return cells.tobytes().translate(None, b"\0")
-
-
-@cache
-def _texts(pattern: bytes, bits: int) -> NDArray[np.uint64]:
-    return np.array([pattern % value for value in range(1 << bits)], "S8").view(np.uint64)
+def _text(ending: bytes, *columns: Integers) -> memoryview:
+    """Format rows of numbers that are not negative, with commas inside and `ending` after each."""
+    rows, width = len(columns[0]), len(columns)
+    table = np.empty((rows, width), np.uint32)
+    for index, column in enumerate(columns):
+        table[:, index] = column
+    text = np.empty(rows * (width * lib.CS_DECIMAL_BYTES + len(ending)), np.uint8)
+    numbers, room = ffi.from_buffer("uint32_t[]", table), ffi.from_buffer(text)
+    return text.data[: lib.cs_write_rows(numbers, rows, width, ending, len(ending), room)]
 
 
 @contextmanager

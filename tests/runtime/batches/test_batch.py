@@ -125,6 +125,20 @@ def test_python_can_exit_with_results_unread(folder, copies):
     assert subprocess.run(command, capture_output=True, check=True, timeout=60).stderr == b""
 
 
+def test_a_thread_that_outlives_the_main_one_gets_every_result(folder):
+    script = (
+        "import sys, threading, cornersmith as cs; "
+        "results = cs.map_frames(lambda _: bytes(1 << 20), sys.argv[1:], workers=2); "
+        "next(results); "
+        "finish = lambda: (threading.main_thread().join(), print(1 + sum(1 for _ in results))); "
+        "threading.Thread(target=finish).start()"
+    )
+    clips = [folder / "7.mp4"] * 30
+    command = [sys.executable, "-c", script, *clips]
+    done = subprocess.run(command, capture_output=True, check=True, timeout=60)
+    assert int(done.stdout) == sum(1 for _ in cs.read_frames(clips))
+
+
 def test_memory_does_not_grow_with_a_videos_length(tmp_path):
     def peak(count):
         clip = write_clip(tmp_path / f"{count}.mp4", panning(1, 32, 32) * count)

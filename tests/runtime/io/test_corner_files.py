@@ -13,7 +13,7 @@ from cornersmith.runtime.io.frames import FrameResult
 
 frame_at = partial(FrameResult, size=(6, 4), value=None)
 ROWS = np.random.default_rng(0).integers(0, 65536, (20000, 3), np.int32)
-ROWS[:2] = [[0, 9, 10], [65535, 65535, 65535]]
+ROWS[:4] = [[0, 9, 10], [99, 100, 999], [1000, 65535, 999_999], [10**6, 10**9 + 7, 2**31 - 1]]
 RESULTS = [
     (frame_at(Path("a.mp4"), 0, 0.0, 25), ROWS),
     (frame_at(Path("a.mp4"), 1, 0.04, 25), ROWS[:0]),
