@@ -122,4 +122,4 @@ def run(data: Path | None) -> None:
         rows = []
         for name, extractor in (("ORB", cv2.ORB_create(1000)), ("SIFT", cv2.SIFT_create(2000))):
             rows += compare(name, list(real(data / "sequences", extractor)), rivals)
-        report("Homographies from real matches (target: ≥ 2×, as accurate as USAC_MAGSAC)", columns, rows)
+        report("Real matches (target: ≥ 2×, as accurate as USAC_MAGSAC)", columns, rows)

@@ -32,7 +32,8 @@ def cluster(address: str) -> Iterator[Workers]:
         import distributed
     except ImportError as error:
         raise ValueError(
-            f"a scheduler needs Dask, which `pip install 'cornersmith[cluster]'` adds ({error})"
+            f"a scheduler needs Dask ({error}): "
+            "install Cornersmith's `cluster` extra, with pip install '.[cluster]' in its folder"
         ) from error
     if not address.strip():
         raise ValueError("the scheduler's address is empty")  # Dask would start a cluster

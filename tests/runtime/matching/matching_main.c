@@ -1,0 +1,39 @@
+/* Reads sets of features, and writes each back end's matches, as text, and its homography. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "decimal.h"
+#include "hamming.h"
+
+static void *take(size_t count, size_t size)
+{
+    void *items = calloc(count, size);
+    return fread(items, size, count, stdin) == count ? items : NULL;
+}
+
+int main(void)
+{
+    for (int32_t head[2]; fread(head, sizeof head, 1, stdin);) {
+        const size_t count = (size_t)head[0];
+        const uint8_t *a = take(count, 32), *b = take(count, 32);
+        const cs_vec2 *a_xy = take(count, sizeof *a_xy), *b_xy = take(count, sizeof *b_xy);
+        const cs_hamming_search search = {a, b, head[0], head[0], 32, head[1] ? a_xy : NULL, b_xy, head[1]};
+        const cs_hamming_filter filter = {0, 256, 1};
+        const cs_correspondences points = {a_xy, b_xy, head[0]};
+        const cs_prosac_options options = {3, 0.999, 5000, 1, 0};
+        for (int backend = 0; backend < CS_BACKEND_COUNT; backend++) {
+            if (!cs_backend_usable(backend)) continue;
+            int32_t *pairs = malloc(8 * count), *distances = malloc(4 * count);
+            char *workspace = malloc(cs_hamming_workspace_size(&search) + 1);
+            const size_t found = cs_hamming_match(backend, &search, &filter, pairs, distances, workspace + 1);
+            char *text = malloc(found * (2 * CS_DECIMAL_BYTES + 1));
+            fwrite(text, 1, cs_write_rows((uint32_t *)pairs, found, 2, "\n", 1, text), stdout);
+
+            double matrix[9];
+            workspace = malloc(cs_homography_workspace_size(head[0]) + 1);
+            if (cs_find_homography(backend, &points, &options, matrix, NULL, workspace + 1))
+                fwrite(matrix, sizeof matrix, 1, stdout);
+        }
+    }
+    return 0;
+}
