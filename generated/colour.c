@@ -14,15 +14,3 @@ void cs_to_gray(cs_backend backend, const uint8_t *colour, size_t count, int cha
     static kernel *const variants[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_to_gray);
     variants[backend](colour, count, channels, order, gray);
 }
-
-void cs_expand_luma(const uint8_t *restrict luma, size_t stride, size_t width, size_t height,
-                    uint8_t *restrict gray)
-{
-    for (size_t y = 0; y < height; y++, luma += stride, gray += width)
-        for (size_t x = 0; x < width; x++) {
-            const uint8_t raised = CS_MAX(luma[x], 16), level = CS_MIN(raised, 235);
-            /* 255 / 219 is 85 / 73, which keeps the arithmetic in 16 bits. */
-            const uint16_t scaled = (uint16_t)((level - 16) * 85 + 73 / 2);
-            gray[x] = (uint8_t)(scaled / 73);
-        }
-}

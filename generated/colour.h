@@ -14,7 +14,4 @@ typedef enum { CS_RGB, CS_BGR } cs_channel_order;
 void cs_to_gray(cs_backend backend, const uint8_t *colour, size_t count, int channels,
                 cs_channel_order order, uint8_t *gray);
 
-/* Stretches video's luma of 16..235 to packed gray of 0..255, exactly as FFmpeg's converter does. */
-void cs_expand_luma(const uint8_t *luma, size_t stride, size_t width, size_t height, uint8_t *gray);
-
 #endif

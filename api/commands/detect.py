@@ -67,9 +67,9 @@ def command(
     import numpy as np
 
     from cornersmith.commands._results import Outputs
+    from cornersmith.runtime.batches.corner_files import corners_to
     from cornersmith.runtime.batches.jobs import Job
     from cornersmith.runtime.io.atomic import check_outputs
-    from cornersmith.runtime.io.corner_files import corners_to
     from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
     from cornersmith.runtime.threads import cores
 

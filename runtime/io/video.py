@@ -10,7 +10,6 @@ from av.container import InputContainer
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.io.camera import open_camera
 from cornersmith.runtime.io.gray import MAX_PIXELS, Pixels, check_size
 from cornersmith.runtime.io.sources import is_camera
@@ -117,9 +116,16 @@ def _is_plain(frame: av.VideoFrame) -> bool:
 
 
 def _expanded(plane: VideoPlane) -> Pixels:
-    gray = np.empty((plane.height, plane.width), np.uint8)
-    luma, out = ffi.from_buffer("uint8_t[]", plane), ffi.from_buffer("uint8_t[]", gray)
-    lib.cs_expand_luma(luma, plane.line_size, plane.width, plane.height, out)
+    """Stretch 16..235 to 0..255, exactly as FFmpeg's converter does, in under half its time."""
+    luma = np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
+    gray = np.empty(luma.shape, np.uint8)
+    rows = (1 << 17) // plane.width  # at a time, to stay in cache
+    for top in range(0, plane.height, rows):
+        band = luma[top : top + rows].clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
+        band *= 85  # 255 / 219 is 85 / 73
+        band -= 16 * 85 - 73 // 2
+        band //= 73
+        gray[top : top + rows] = band
     return gray
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cornersmith as cs
-from cornersmith.runtime.io.corner_files import corners_to
+from cornersmith.runtime.batches.corner_files import corners_to
 from cornersmith.runtime.io.frames import FrameResult
 
 frame_at = partial(FrameResult, size=(6, 4), value=None)
