@@ -9,7 +9,7 @@
 /* A frame with more pixels is searched from its half on. That octave has most of the information
  * that blur and noise leave, at a quarter of the cost. */
 #define MANY_PIXELS 200000
-#define MOST_CELLS 6000 /* in an octave */
+#define MOST_CELLS 12000 /* in an octave */
 #define TURN_WINDOW 5   /* matches that differ by more turns do not vote for each other */
 #define PATIENCE 8      /* hypotheses that may fail, besides one for every so many corners */
 #define CORNERS_A_FAILURE 200

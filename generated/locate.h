@@ -42,9 +42,9 @@ typedef struct {
     float step; /* between pixels */
 } cs_layer;
 
-/* A shift or a turn under which a target looks much the same: two rows of an affine map. */
+/* A map under which a target looks much the same. */
 typedef struct {
-    float map[6];
+    float map[8]; /* a homography, less its last entry of 1 */
 } cs_echo;
 
 typedef struct {

@@ -23,6 +23,7 @@
 #define LEAST_CONFIDENCE 0.43
 #define MOST_UNCERTAINTY 0.012 /* as a share of the target's longer side */
 #define TIE 0.05              /* places whose fits differ by a smaller share cannot be told apart */
+#define HIDDEN_TIE 0.3
 
 static cs_compare_kernel *const compare_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_compare_blocks);
 static cs_update_kernel *const update_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_update_estimate);
@@ -231,7 +232,7 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
     for (uint32_t tries = 0; since_gain < target->echo_count; tries++) {
         if (tries == 8 * target->echo_count) return NULL;
         const float *m = quarry->locator->echoes[target->first_echo + echo].map;
-        const double map[9] = {m[0], m[1], m[2], m[3], m[4], m[5], 0, 0, 1};
+        const double map[9] = {m[0], m[1], m[2], m[3], m[4], m[5], m[6], m[7], 1};
         cs_estimate other = {.doubt = layer->step};
         cs_homography_multiply(estimate->h, map, other.h);
         compare(quarry, layer, FEW_BLOCKS, &other, p);
@@ -246,7 +247,9 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
         } else {
             echo = (echo + 1) % target->echo_count, since_gain++;
         }
-        tied |= elsewhere && fabs(gain) < TIE;
+        /* An echo in perspective changes the scale, and so how much of the target a hidden part seems to be. */
+        const int in_perspective = m[6] != 0 || m[7] != 0;
+        tied |= elsewhere && fabs(gain) < TIE + in_perspective * HIDDEN_TIE * (1 - found->confidence);
     }
     return tied ? NULL : layer;
 }

@@ -38,7 +38,7 @@ from cornersmith.commands._terminal import described
     multiple=True,
     help="The target's real width, in the poses' unit. Give one for all targets, or one for each.",
 )
-@click.option("--max-copies", default=8, show_default=True, help="Of each target, in a frame.")
+@click.option("--max-copies", default=64, show_default=True, help="Of each target, in a frame.")
 @click.option("--small-targets", is_flag=True, help="Also find those 50 to 100 px across; slower.")
 @click.option("--backend", default="auto", help="avx512, avx2, sse2, neon or tree.")
 @max_frames_option

@@ -64,7 +64,7 @@ class Locator:
         self,
         targets: Target | Iterable[Target],
         *,
-        max_copies: int = 8,
+        max_copies: int = 64,
         small_targets: bool = False,
         backend: str = "auto",
         index: bool = True,

@@ -28,7 +28,7 @@ BLOCK = _struct(
     ("trust", "f4"),
 )
 LAYER = _struct(("first_block", "u4"), ("block_count", "u4"), ("step", "f4"))
-ECHO = _struct(("map", "f4", 6))
+ECHO = _struct(("map", "f4", 8))
 TARGET = _struct(
     *((name, "i4") for name in ("width", "height")),
     ("bounds", "f4", 4),

@@ -21,6 +21,7 @@ from cornersmith.runtime.targets.records import BLOCK, ECHO, FEATURE, LAYER
 VERSION = 1
 MAX_BYTES = 16 << 20
 MAX_NAME = 200
+MAX_ECHO_ENTRY = 4
 _MAX_LAYERS = _MAX_ECHOES = 32
 _DIGEST_BYTES = 32
 _OPENING = b'{"format": "cornersmith-'
@@ -141,7 +142,7 @@ def check(fields: Mapping[str, Any]) -> None:
     features, layers, blocks = fields["features"], fields["layers"], fields["blocks"]
     _require("thumbnail is", max(fields["thumbnail"].shape) <= MAX_SIDE)
     echoes = fields["echoes"]["map"]
-    _require("echoes are", len(echoes) <= _MAX_ECHOES, _within(echoes, -4, 4))
+    _require("echoes are", len(echoes) <= _MAX_ECHOES, _within(abs(echoes), 0, MAX_ECHO_ENTRY))
     _require("index is", fields["code_odds"].shape == (len(features), lib.CS_CODE_BITS))
     _require(
         "features are",

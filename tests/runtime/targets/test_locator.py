@@ -123,6 +123,17 @@ def test_every_target_and_copy_is_found_once():
     assert sorted(each.name for each in limited) == ["astronaut", "astronaut", "camera", "coffee"]
 
 
+def test_a_sheet_of_copies_is_found_whole(locator):
+    places = [(110 + 200 * x, 100 + 170 * y) for x in range(5) for y in range(4)]
+    sheet = [(PICTURE, placed(PICTURE, place, 0.6, turn=5)) for place in places]
+    assert len(locator.locate(staged(*sheet, size=(1040, 720)))) == 20
+
+
+def test_a_4k_frame_is_searched_as_closely_as_a_smaller_one(locator):
+    hd = staged(size=(1920, 1080), noise=8)
+    assert locator.survey(np.tile(hd, (2, 2))).corners > 3.3 * locator.survey(hd).corners
+
+
 def test_a_target_may_lie_on_another():
     small = placed(PICTURE, (250, 200), 0.6, turn=100)
     frame = staged((PICTURE, placed(PICTURE, scale=1.7, turn=0)), (reference("coffee"), small))

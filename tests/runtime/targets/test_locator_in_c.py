@@ -23,7 +23,7 @@ def _scrambled(target):
     features, echoes = target.features.copy(), np.zeros(8, ECHO)
     features["shape"] = rng.integers(-32768, 32768, (len(features), 4)) >> rng.integers(0, 17, 4)
     features["shape"][::5], features["limit"], features["strength"] = 0, 16, 1000
-    echoes["map"][1:] = rng.uniform(-4, 4, (7, 6))
+    echoes["map"][1:] = rng.uniform(-4, 4, (7, 8))
     return replace(target, name="scrambled", features=features, echoes=echoes)
 
 
