@@ -21,6 +21,8 @@ MIN_SIDE = 24
 _WORKING_EXTENT = 900  # no layer or view needs more
 _SPREAD = 50  # the standard deviation that a reference is scaled to
 _LEAST_SPREAD = 1.0  # in 8-bit levels
+_GRAIN = 5.0  # a spread up to this may be only noise, which shrinking averages away
+_BLANK = "the picture is blank: a target needs detail, such as a photo or lettering"
 
 
 def affine(linear: Any, shift: Any) -> Matrix:
@@ -132,14 +134,14 @@ def read_reference(image: ImageLike, mask: ImageLike | None) -> Reference:
     values = plane[cover >= cover.max()]
     mean, spread = values.mean(), float(values.std())
     if spread < _LEAST_SPREAD:
-        raise ValueError(
-            "the picture is blank: a target needs detail, such as a photo or lettering"
-        )
+        raise ValueError(_BLANK)
     plane = np.where(cover >= cover.max(), (plane - mean) * (_SPREAD / spread), np.float32(0))
 
     octaves = [Raster(plane, cover, affine(shrink / unit, corner + shrink / 2 / unit))]
     while min(octaves[-1].pixels.shape) >= 2 * MIN_SIDE:
         octaves.append(octaves[-1].with_step(2 * octaves[-1].step))
+    if spread < _GRAIN and octaves[-1].pixels.std() < _SPREAD / 4:
+        raise ValueError(_BLANK)
     levels = 255 / np.ptp(values) if pixels.itemsize == 2 else 1
     return Reference(
         (width, height),

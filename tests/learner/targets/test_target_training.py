@@ -122,6 +122,7 @@ def test_a_poor_target_is_rated_so_with_the_reason(picture, cause):
     ("picture", "options", "cause"),
     [
         (np.full((99, 99), 7, np.uint8), {}, "blank"),
+        (np.random.default_rng(0).normal(200, 3, (300, 400)).astype(np.uint8), {}, "blank"),
         (np.tile(np.arange(99, dtype=np.uint8), (99, 1)), {}, "too plain"),
         (PICTURE[:20], {}, "too small"),
         (PICTURE, {"mask": PICTURE * 0}, "mask leaves too little"),
