@@ -31,7 +31,7 @@ def _best_lags(detail: Plane, moved: Plane, *, zero: bool) -> NDArray[np.intp]:
     ]
     peaks = (likeness[y, x] >= around.max(axis=(1, 2))) & ((x + y > 0) | zero)
     lags = np.column_stack([x, y])[peaks][np.argsort(-likeness[y, x][peaks], kind="stable")]
-    return np.where(lags < detail.shape[::-1], lags, lags - shape[::-1])
+    return np.asarray(np.where(lags < detail.shape[::-1], lags, lags - shape[::-1]))
 
 
 def _shifts_and_turns(detail: Plane) -> Iterator[Matrix]:
@@ -61,7 +61,7 @@ def _in_perspective(detail: Plane) -> list[Matrix]:
         echo = fitter.grown(lag)
         if echo is None or not is_new(project(echo, centre)):
             continue
-        pair = [echo, np.linalg.inv(echo)]
+        pair = [echo, np.asarray(np.linalg.inv(echo), float)]
         places += [project(each, centre) for each in pair]
         if (likeness := fitter.likeness(echo)) > _LEAST_FITTED_LIKENESS:
             found += [(likeness, each) for each in pair]
