@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import cornersmith as cs
+from cornersmith.cli import main
 from support.clips import panning, write_clip
 from support.pictures import photo
 
@@ -39,3 +41,8 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_lists_every_name_and_command():
+    listed = set(re.findall(r"`([\w-]+)`", (ROOT / "docs/reference.md").read_text()))
+    assert {*cs.__all__, *main.list_commands(None)} <= listed
