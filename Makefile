@@ -50,23 +50,26 @@ build/obj:
 
 -include $(wildcard build/obj/*.d)
 
+# A name that exists stays one word, spaces and all. Anything else may be several, or a glob.
+paths = $(if $(and $(1),$(shell test -e "$(1)" && echo yes)),"$(1)",$(1))
+
 trees: all
 	$(if $(VIDEO),,$(error name the footage to train on: make trees VIDEO=clip.mp4))
-	for n in 9 10 11 12; do $(BIN)/cornersmith train $(VIDEO) -n $$n -o generated/fast$$n.json || exit; done
+	for n in 9 10 11 12; do $(BIN)/cornersmith train $(call paths,$(VIDEO)) -n $$n -o generated/fast$$n.json || exit; done
 	@$(MAKE) all
 
 fast-er: all
 	$(if $(PHOTOS),,$(error name the photos to learn from: make fast-er PHOTOS=folder))
-	$(BIN)/cornersmith anneal $(PHOTOS) -o generated/fast-er.json
+	$(BIN)/cornersmith anneal $(call paths,$(PHOTOS)) -o generated/fast-er.json
 	@$(MAKE) all
 
 pattern: all
 	$(if $(PHOTOS),,$(error name the photos to learn from: make pattern PHOTOS=folder))
-	$(BIN)/cornersmith train-pattern $(PHOTOS) -o generated/orb_pattern.json
+	$(BIN)/cornersmith train-pattern $(call paths,$(PHOTOS)) -o generated/orb_pattern.json
 	@$(MAKE) all
 
 demo: all
-	$(BIN)/cornersmith demo $(VIDEO)
+	$(BIN)/cornersmith demo $(call paths,$(VIDEO))
 
 test: all
 	$(PY) -m pytest $(or $(TESTS),--numprocesses=auto --maxprocesses=8 --dist=loadfile)

@@ -7,10 +7,6 @@
 #include <simde/x86/avx512.h>
 
 #include "missing.h"
-#include "missing_anytree.h"
-#include "missing_locator.h"
-#include "missing_orb.h"
-#include "missing_tools.h"
 
 #define __asm__(...) /* only pins values in registers, which do not exist here */
 #undef CS_BEGIN_TARGET

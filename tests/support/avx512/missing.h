@@ -8,8 +8,6 @@ typedef union {
     uint16_t u16[32];
     uint32_t u32[16];
     uint64_t u64[8];
-    int8_t i8[64];
-    int16_t i16[32];
     int32_t i32[16];
     float f32[16];
 } lanes;
@@ -26,14 +24,6 @@ typedef union {
         EACH(count, out.lane[i] = (value)); \
         return out.to; \
     }
-#define BINARY(name, lane, count, value) \
-    static inline __m512i name(__m512i first, __m512i second) \
-    { \
-        const lanes a = {first}, b = {second}; \
-        lanes out; \
-        EACH(count, out.lane[i] = (value)); \
-        return out.whole; \
-    }
 #define COMPARE(name, count, value) \
     static inline uint64_t name(__m512i first, __m512i second) \
     { \
@@ -49,11 +39,27 @@ COMPARE(_mm512_cmpeq_epi16_mask, 32, a.u16[i] == b.u16[i])
 COMPARE(_mm512_cmpgt_epu16_mask, 32, a.u16[i] > b.u16[i])
 #define _mm512_testn_epi16_mask emulated_testn_epi16_mask
 COMPARE(_mm512_testn_epi16_mask, 32, !(a.u16[i] & b.u16[i]))
+#define _mm512_cvtepi32_ps emulated_cvtepi32_ps
+UNARY(_mm512_cvtepi32_ps, whole, floats, f32, 16, (float)a.i32[i])
+#define _mm512_cvtepu8_epi32 emulated_cvtepu8_epi32
+UNARY(_mm512_cvtepu8_epi32, quarter, whole, u32, 16, a.u8[i])
+#define _mm512_cvtepu16_epi32 emulated_cvtepu16_epi32
+UNARY(_mm512_cvtepu16_epi32, half, whole, u32, 16, a.u16[i])
 #define _mm512_cvtepu8_epi64 emulated_cvtepu8_epi64
 UNARY(_mm512_cvtepu8_epi64, quarter, whole, u64, 8, a.u8[i])
 
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+#undef _mm512_alignr_epi8
+#define _mm512_alignr_epi8 emulated_alignr_epi8
+static inline __m512i _mm512_alignr_epi8(__m512i high, __m512i low, int shift)
+{
+    const lanes a = {high}, b = {low};
+    lanes out;
+    EACH(64, out.u8[i] = i % 16 + shift < 16 ? b.u8[i + shift] : a.u8[i + shift - 16]);
+    return out.whole;
+}
 
 #undef _mm512_alignr_epi64
 #define _mm512_alignr_epi64 emulated_alignr_epi64
