@@ -62,13 +62,7 @@ typedef struct cs_scan cs_scan;
  * how many. A corner's strength is its score + 1; any other pixel's is `threshold` or less. */
 typedef size_t cs_score_kernel(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks);
 
-/* A tree that has no network of min and max also has a table, with these ways to walk it. */
-
-/* Keeps the pixels that are corners, given in their strengths the exits that they have come to. */
-typedef size_t cs_finish_walks(const cs_scan *scan, const uint16_t *exit_states, cs_point *pixels, size_t count);
-/* Writes as each pixel's strength the first threshold, from the scan's floor up, that it fails. */
-typedef void cs_score_runs(const cs_scan *scan, const cs_point *pixels, size_t count);
-/* Tells whether one pixel, which has come to a state, is a corner. */
+/* Tells whether one pixel, which has come to a state of a tree's table, is a corner. */
 typedef int cs_resume_walk(const void *centre, ptrdiff_t stride, int32_t threshold, int bits, unsigned state);
 
 /* The kernels of one tree, for 8 and 16 bits. */

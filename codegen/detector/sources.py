@@ -1,15 +1,16 @@
 """The C files that one tree becomes."""
 
 from cornersmith.codegen.detector.branches import lay_out
-from cornersmith.codegen.detector.masks import flat_path, table, upper_levels
+from cornersmith.codegen.detector.masks import cover, flat_path, sieve, table
 from cornersmith.codegen.detector.network import best_arc, best_term, schedule, weakest_clause
-from cornersmith.codegen.detector.traffic import busiest_first
+from cornersmith.codegen.detector.traffic import busiest_first, most_telling
 from cornersmith.codegen.render import render, render_kernel
 from cornersmith.codegen.simd.isa import ISAS, LANES
 from cornersmith.codegen.trees.model import Tree
 
 PIXEL_TYPES = (LANES["u8"], LANES["u16"])
-_MASKED_NODES = 48  # a byte numbers their exits, so at most 126
+_SIFTED_NODES = 2000  # a rarer node costs more than the walks that it saves
+_MASKED_NODES = 32  # asked of whole blocks, where most lanes are idle
 _NESTED_NODES = 600  # more would take the compiler long, and few pixels come to them
 
 
@@ -24,6 +25,7 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
         "title": tree.title[0].upper() + tree.title[1:],
         "pixel_types": PIXEL_TYPES,
         "choices": lay_out(tree, busiest[:_NESTED_NODES]),
+        "cover": cover(tree),
         "choices_are_partial": is_large,
     }
     if tree.is_monotone:
@@ -37,7 +39,8 @@ def tree_sources(tree: Tree, name: str) -> dict[str, str]:
     else:
         kernel, flat = "detect/masks.c.j2", flat_path(tree)
         context["screen"] = flat and schedule(weakest_clause([flat]))
-        context["upper"] = upper_levels(tree, set(busiest[:_MASKED_NODES]))
+        context["upper"] = sieve(tree, most_telling(tree, _MASKED_NODES))
+        context["sieve"] = sieve(tree, set(busiest[:_SIFTED_NODES]))
     files = {f"{name}_{isa.backend}.c": render_kernel(kernel, isa, **context) for isa in ISAS}
     files[f"{name}.c"] = render("detect/detector.c.j2", **context)
     if has_table:

@@ -5,12 +5,12 @@ speed alone, and never what is found.
 """
 
 import heapq
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.codegen.trees.model import Tree
+from cornersmith.codegen.trees.model import Leaf, Tree
 from cornersmith.codegen.trees.walking import walk
 
 _SIDE, _SHAPES = 320, 300
@@ -37,9 +37,15 @@ def _picture() -> NDArray[np.int64]:
     return noisy
 
 
+@lru_cache(1)
+def _visits(tree: Tree) -> list[int]:
+    visits = np.sum([walk(tree, _picture(), each).visits for each in _THRESHOLDS], axis=0)
+    return list(map(int, visits))
+
+
 def busiest_first(tree: Tree) -> list[int]:
     """Return the nodes by falling traffic, except that each follows one of its parents."""
-    visits = np.sum([walk(tree, _picture(), each).visits for each in _THRESHOLDS], axis=0)
+    visits = _visits(tree)
     order, frontier, seen = [], [(0, 0)], {0}
     while frontier:
         _, node = heapq.heappop(frontier)
@@ -47,5 +53,25 @@ def busiest_first(tree: Tree) -> list[int]:
         for child in tree.nodes[node].children:
             if isinstance(child, int) and child not in seen:
                 seen.add(child)
-                heapq.heappush(frontier, (-int(visits[child]), child))
+                heapq.heappush(frontier, (-visits[child], child))
     return order
+
+
+def most_telling(tree: Tree, count: int) -> set[int]:
+    """Return up to `count` nodes, on the paths that rule out most pixels for each node added."""
+    visits, paths, ruled_out = _visits(tree), {0: {0}}, {}
+    for index in busiest_first(tree)[: 16 * count]:
+        children = set(tree.nodes[index].children)
+        below = [child for child in children if isinstance(child, int)]
+        for child in below:
+            paths.setdefault(child, paths[index] | {child})
+        if Leaf.NOT_CORNER in children:
+            ruled_out[index] = visits[index] - sum(visits[child] for child in below)
+    chosen: set[int] = set()
+    while worth := {
+        end: sum(ruled_out.get(node, 0) for node in new) / len(new)
+        for end in ruled_out
+        if 0 < len(new := paths[end] - chosen) <= count - len(chosen)
+    }:
+        chosen |= paths[max(worth, key=worth.__getitem__)]
+    return chosen

@@ -44,15 +44,18 @@ def test_the_c_agrees_on_exactly_sized_buffers(c_program, toolchain):
     check(c_program(MAIN, [*SOURCES, "fast9*.c"]), cs.Detector.named("fast9"), toolchain)
 
 
-@pytest.mark.parametrize("name", ["fast_er", "not_monotone", "one_term"])
+@pytest.mark.parametrize("name", ["fast_er", "not_monotone", "one_term", "narrow"])
 def test_so_do_other_trees(c_program, toolchain, tmp_path, monkeypatch, name):
     if name == "fast_er":
         tree, detector = shipped_tree("fast-er"), cs.Detector.named("fast-er")
     else:
-        tree = ONE_TERM if name == "one_term" else random_tree(5, radius=7, width=10)
+        radius = 3.5 if name == "narrow" else 7  # runs of 8 pixels would pass a narrow border
+        tree = ONE_TERM if name == "one_term" else random_tree(5, radius=radius, width=10)
         detector = cs.compile_tree(tree)
     # Most nodes then lie in the table, and the sanitizers have less to compile.
     monkeypatch.setattr(sources, "_NESTED_NODES", 10)
+    monkeypatch.setattr(sources, "_MASKED_NODES", 10)
+    monkeypatch.setattr(sources, "_SIFTED_NODES", 50)
     for file, text in sources.tree_sources(tree, f"my_{name}").items():
         (tmp_path / file).write_text(text)
     main = main_for(tmp_path, name, f"cs_my_{name}()", f"const cs_detector *cs_my_{name}(void);")
