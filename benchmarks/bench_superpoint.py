@@ -160,8 +160,14 @@ def distilled(teachers: Mapping[str, Any]) -> dict[str, cs.Detector]:
         photos = list(Path(folder).iterdir())
         for name, teacher in teachers.items():
             label_photos(photos, teacher, Path(folder, name), homographies=40, sizes=[400])
-            trees[name] = cs.compile_tree(distil(Path(folder, name)).tree)
+            trees[name] = cs.compile_tree(distil(Path(folder, name)))
     return trees
+
+
+def shared(these: list[Any], those: list[Any]) -> float:
+    """Return the share of the points of some pictures that lie within 2 px of another set's."""
+    gaps = (np.linalg.norm(a[:, None] - b, axis=2) for a, b in zip(these, those, strict=True))
+    return float(np.mean([(gap.min(axis=1) <= 2).mean() for gap in gaps]))
 
 
 def distillation(scenes: list[ImageSequence]) -> None:
@@ -181,12 +187,22 @@ def distillation(scenes: list[ImageSequence]) -> None:
     rivals = {name: partial(detect, count=POINTS) for name, detect in rivals.items()}
     rates = {name: repeatability(detect, scenes) for name, detect in rivals.items()}
     seconds, rows = race(rivals, frames(), rounds=3), []
+    found = {name: [detect(scene.first) for scene in scenes] for name, detect in rivals.items()}
     for name, rate in rates.items():
         teacher = name.removesuffix("'s tree")
         kept = [f"{rate / rates[teacher]:.0%}", f"{seconds[teacher] / seconds[name]:.1f}x"]
-        rows.append([name, f"{rate:.3f}", f"{1e3 * seconds[name]:.2f}", *kept * (name != teacher)])
+        alike = [f"{shared(found[name], found[other]):.0%}" for other in teachers]
+        figures = [f"{rate:.3f}", f"{1e3 * seconds[name]:.2f}", *alike]
+        rows.append([name, *figures, *kept * (name != teacher)])
     report(
         f"Distillation: repeatability as above, and the time for {POINTS} points at 640x480",
-        ["Detector", "Repeatability", "ms", "Kept", "Speed"],
+        [
+            "Detector",
+            "Repeatability",
+            "ms",
+            *(f"On {t}'s points" for t in teachers),
+            "Kept",
+            "Speed",
+        ],
         rows,
     )

@@ -12,8 +12,9 @@ from cornersmith.commands._terminal import counted, printable
 
 @click.command(context_settings={"show_default": True})
 @click.argument("labels", type=click.Path(path_type=Path))
-@click.option("--radius", default=4.5, help="Ask about pixels this near the centre, 1 to 7.")
-@click.option("--max-nodes", default=2000, help="The most questions in the tree.")
+@click.option("--radius", default=3.5, help="Ask about pixels this near the centre, 1 to 7.")
+@click.option("--max-nodes", default=4000, help="The most questions in the tree.")
+@click.option("--corner-weight", default=32.0, help="The cost of a miss; less gives a faster tree.")
 @click.option("--examples", default=2_000_000, help="The number of pixels to draw.")
 @click.option("--seed", default=0, help="For the drawing of examples.")
 @click.option(
@@ -33,10 +34,10 @@ def command(labels: Path, output: Path, **options: Any) -> None:
     check_outputs([output], labels.iterdir())
     check_json_name(output)
     with progress("Distilling", photos) as report:
-        taught = distil(labels, progress=report, **options)
-    taught.tree.save(output)
-    size = counted(taught.tree.node_count, "node")
-    lines = [f"Distilled {counted(photos, 'photo')} into {size}.", f"Wrote {printable(output)}"]
-    if taught.report and taught.report.labels:
-        lines.insert(1, f"{taught.report}\n")
-    click.echo("\n".join(lines), err=is_stream(output))
+        tree = distil(labels, progress=report, **options)
+    tree.save(output)
+    click.echo(
+        f"Distilled {counted(photos, 'photo')} into {counted(tree.node_count, 'node')}.\n"
+        f"Wrote {printable(output)}",
+        err=is_stream(output),
+    )

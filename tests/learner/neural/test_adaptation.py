@@ -116,7 +116,7 @@ def test_a_distilled_tree_finds_its_teachers_points_in_a_new_photo(photos, tmp_p
     from cornersmith.learner.neural.distillation import distil
 
     label_photos(photos, "shi-tomasi", tmp_path / "labels", homographies=8, sizes=[256])
-    tree = distil(tmp_path / "labels", max_nodes=300, examples=150_000).tree
+    tree = distil(tmp_path / "labels", max_nodes=300, examples=150_000)
     assert tree.training.sources == ("astronaut.png", "camera.png", "coins.png")
     image = photo("coffee")[::2, ::2]
     found = cs.compile_tree(tree).detect(image, max_corners=100, min_distance=4).xy
