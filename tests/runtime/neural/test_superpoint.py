@@ -55,7 +55,8 @@ def test_the_shipped_model_recovers_a_tilted_dim_and_blurred_view(network, name)
 
 def test_the_shipped_model_is_small_and_carries_its_recipe(network):
     assert SHIPPED.stat().st_size <= 3_000_000
-    assert network.recipe["start"]["stage"] == "magicpoint"
+    assert network.recipe["start"]["start"]["stage"] == "magicpoint"
+    assert "OpenCV" in network.recipe["credits"]
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 9), (1, 1), (7, 3), (1, 900), (37, 45)])
