@@ -88,7 +88,7 @@ def widths_of(tensors: Mapping[str, Tensor]) -> Widths:
         bias = tensors.get(f"{layer}.bias")
         if bias is None or not bias.numel():
             raise ValueError(f"it lacks {layer}.bias")
-        return bias.numel()
+        return int(bias.numel())
 
     stages = tuple(map(width, ENCODER[::2]))
     describes = any(name.startswith(DESCRIPTOR) for name in tensors)
