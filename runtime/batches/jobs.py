@@ -87,11 +87,11 @@ def do_files(job: Job[Any], task: Files) -> Iterator[Event]:
     for source in task.paths:
         path, held = task.folder / source if task.folder else source, 0
         for event in _results(job, source, read_file(path, task.max_frames), path):
+            yield event  # even past the limit: the job has gathered it, and must not do so twice
             if held > PARCEL_BYTES and isinstance(event, FrameResult):
-                yield Overflow(source, event.number)
+                yield Overflow(source, event.number + 1)
                 break
             held += weight(event) if task.folder else 0
-            yield event
     yield Gathered(job.end())
 
 

@@ -77,6 +77,14 @@ def test_a_file_too_long_for_one_task_is_finished_here(folder, monkeypatch):
         assert [each.value for each in batch.run(Numbering(None))] == list(range(70))
 
 
+def test_no_frame_of_a_long_file_is_counted_twice(folder, monkeypatch):
+    monkeypatch.setattr(jobs, "PARCEL_BYTES", 2000)
+    seen = []
+    with ThreadPoolExecutor(2) as pool:
+        results = list(map_frames(seen.append, [folder / "7.mp4"] * 2, executor=pool))
+    assert len(seen) == len(results) > 0
+
+
 @pytest.mark.parametrize("workers", [1, 8])
 def test_bad_files_are_reported_in_order_and_the_rest_are_done(folder, tmp_path, executor, workers):
     (tmp_path / "bad.png").write_text("not a picture")
