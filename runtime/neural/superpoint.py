@@ -104,6 +104,8 @@ class SuperPoint:
             quota = whole_number("max_features", quota, 0)
         allowed = None if mask is None else as_mask(mask, pixels.shape)
         heat, descriptors_at = self._engine.run(pixels, describe=describe)
+        if pixels.size and pixels.min() == pixels.max():
+            heat[:] = 0  # the convolutions' padding gives even a blank picture faint corners
         xy, score = find_peaks(heat, *self._rules, subpixel=self._subpixel)
         if allowed is not None:
             x, y = np.rint(xy).astype(np.intp).T

@@ -67,6 +67,11 @@ def test_a_flat_picture_of_any_size_has_no_features(network, shape, dtype):
     assert network.heat_map(np.zeros(shape, dtype)).shape == shape
 
 
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_black_or_white_frame_has_no_features(level):
+    assert not len(cs.SuperPoint().extract(np.full((130, 150), level, np.uint8)))
+
+
 def test_tiles_leave_no_seams(network, monkeypatch):
     whole, heat = network.extract(IMAGE, 100), network.heat_map(IMAGE)
     monkeypatch.setattr("cornersmith.runtime.neural.inference.TILE", 7)
