@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from cornersmith.commands._batches import Inputs
 from cornersmith.commands._checks import needing_extras
 from cornersmith.commands._neural import device_option, network_named
 from cornersmith.commands._progress import progress
@@ -48,12 +49,20 @@ def command(
 ) -> None:
     """SuperPoint, stage 2: label photos by Homographic Adaptation of any detector."""
     from cornersmith.learner.neural.labelling import label_photos
-    from cornersmith.runtime.io.frames import Footage
+    from cornersmith.runtime.io.frames import estimate_count
 
-    footage = Footage(sources)
-    with needing_extras(), progress("Labelling", footage.estimate_count) as report:
+    inputs = Inputs(sources)
+    with needing_extras(), progress("Labelling", lambda: estimate_count(inputs.files)) as report:
         teacher, name = _teacher(detector, device)
-        run = label_photos(sources, teacher, output, name=name, progress=report, **options)
+        run = label_photos(
+            inputs.files,
+            teacher,
+            output,
+            name=name,
+            progress=report,
+            on_error=inputs.fail,
+            **options,
+        )
     kept = f", beside {run.kept:,} labelled before" if run.kept else ""
     click.echo(
         f"Labelled {counted(run.photos, 'photo')} with {counted(run.points, 'point')}{kept}."
@@ -61,6 +70,7 @@ def command(
     if not run.finished:
         click.echo("The time ran out: repeat the command to label the rest.")
     click.echo(f"Wrote {printable(output)}")
+    inputs.finish(any_done=run.finished)
 
 
 def _teacher(name: str, device: str) -> tuple[Any, object]:

@@ -16,8 +16,8 @@ from cornersmith.learner.neural.label_folder import LabelFolder, Labelled, key_o
 from cornersmith.learner.neural.schedule import checked_minutes
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.atomic import StrPath
-from cornersmith.runtime.io.frames import Footage
-from cornersmith.runtime.io.sources import Sources
+from cornersmith.runtime.io.frames import Frame, read_file
+from cornersmith.runtime.io.sources import OnError, Sources, list_files
 
 _SMALLEST = 32
 
@@ -45,14 +45,16 @@ def label_photos(
     minutes: float | None = None,
     seed: int = 0,
     progress: Callable[[int], None] | None = None,
+    on_error: OnError | None = None,
 ) -> Labelling:
     """Label pictures, and one frame in `every` of videos, into a folder that `LabelFolder` reads.
 
     Each is shrunk to fit each of `sizes`, and keeps the points of `adapt` that reach `min_score`.
     No photo is begun after `minutes`; the same call, after that or after a kill, labels the rest.
     `name` is recorded as the detector: any JSON value. `progress` is given the frames read.
+    `on_error` is given each file that cannot be read, and its error, and the rest are still done.
     """
-    footage = Footage(sources)
+    files = list_files(sources, on_error)
     contender("the detector", detector)  # refuses a bad one before the folder is made
     sides = sorted({whole_number("size", side, _SMALLEST) for side in sizes})
     every, seed = whole_number("every", every, 1), whole_number("seed", seed, 0)
@@ -65,12 +67,12 @@ def label_photos(
     labels = LabelFolder.create(folder, recipe)
     # The folder may lie among the photos, and its own copies of them are no new sources.
     home = Path(folder).resolve()
-    footage.files = [file for file in footage.files if file.resolve().parent != home]
-    if not footage.files:
+    files = [file for file in files if file.resolve().parent != home]
+    if not files:
         raise ValueError(f"{folder} is the output, so its pictures cannot be the sources")
 
     earlier, met, photos, points = set(labels.keys()), set(), 0, 0
-    for done, frame in enumerate(footage):
+    for done, frame in enumerate(_frames(files, on_error)):
         if progress:
             progress(done)
         for pixels in _shrunk(eight_bit(frame.pixels), sides) if frame.number % every == 0 else ():
@@ -85,8 +87,18 @@ def label_photos(
             labels.add(key, Labelled(pixels, frame.source.name, xy))
             photos, points = photos + 1, points + len(xy)
     if not met:
-        raise ValueError(f"no photo is as much as {_SMALLEST} pixels along both sides")
+        raise ValueError(f"no photo is readable and as much as {_SMALLEST} pixels along both sides")
     return Labelling(photos, points, len(earlier & met), finished=True)
+
+
+def _frames(files: list[Path], on_error: OnError | None) -> Iterator[Frame]:
+    for file in files:
+        try:
+            yield from read_file(file)
+        except (ValueError, OSError) as error:
+            if on_error is None:
+                raise
+            on_error(file, error)
 
 
 def _shrunk(pixels: NDArray[np.uint8], sides: list[int]) -> Iterator[NDArray[np.uint8]]:

@@ -54,6 +54,15 @@ def test_the_stages_chain_and_repeat():
     assert recipe["steps"] < 100
 
 
+def test_adapt_names_bad_files_and_labels_the_rest(tmp_path):
+    (tmp_path / "bad.png").write_text("no picture")
+    result = run("adapt bad.png absent.png photo.png --detector fast9 --homographies 2 --size 96")
+    assert result.exit_code == 1
+    for words in ("bad.png", "absent.png", "Labelled 1 photo", "2 inputs failed"):
+        assert words in result.output
+    assert len(list((tmp_path / "labels").glob("*.png"))) == 1
+
+
 def test_training_survives_a_kill(tmp_path):
     pytest.importorskip("support.networks")
     line = "train-magicpoint --batch 1 --steps 40"
