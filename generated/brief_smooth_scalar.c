@@ -13,9 +13,19 @@ static void down_u8(const uint8_t *restrict from, ptrdiff_t stride, int32_t widt
     for (int32_t x = 0; x < width; x++) to[x] = (uint16_t)BINOMIAL(from + x, stride);
 }
 
+/* The weights add up to 256, so the high and the low bytes each have a sum that fits 16 bits. */
+static inline uint16_t weigh(const uint16_t *p, ptrdiff_t step, int shift)
+{
+#define BYTE(i) (uint16_t)(p[(i) * step] >> shift & 255)
+#define PAIR(i) (uint16_t)(BYTE(i) + BYTE(-(i)))
+    return (uint16_t)(70 * BYTE(0) + 56 * PAIR(1) + 28 * PAIR(2) + 8 * PAIR(3) + PAIR(4));
+}
+
 static void along_u16(const uint16_t *restrict from, ptrdiff_t step, int32_t width, uint16_t *restrict to)
 {
-    for (int32_t x = 0; x < width; x++) to[x] = (uint16_t)((BINOMIAL(from + x, step) + 128) >> 8);
+    for (int32_t x = 0; x < width; x++) {
+        to[x] = (uint16_t)(weigh(from + x, step, 8) + ((uint16_t)(weigh(from + x, step, 0) + 128) >> 8));
+    }
 }
 
 void cs_brief_smooth_scalar(
