@@ -11,13 +11,12 @@ import numpy as np
 from cornersmith.evaluation.baselines import BASELINES, RandomPoints, opencv_fast
 from cornersmith.evaluation.results import ranked_points
 from cornersmith.evaluation.warps import Points
-from cornersmith.runtime.detection.detector import Detector
+from cornersmith.runtime.detection.detector import SHIPPED, Detector
 from cornersmith.runtime.io.gray import Pixels
 
 DetectorLike = str | Detector | Callable[..., Any]
 Detectors = DetectorLike | Iterable[DetectorLike] | Mapping[str, DetectorLike]
 Counted = Callable[[Pixels, int], Any]
-SHIPPED = ("fast9", "fast10", "fast11", "fast12", "fast-er")
 NAMES = (*SHIPPED, "opencv-fast", *BASELINES, "random")
 _QUOTAS = ("max_corners", "max_features", "count")
 

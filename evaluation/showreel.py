@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from cornersmith.evaluation.photometric import quantised
+from cornersmith.evaluation.warps import translation
 from cornersmith.runtime.geometry.warping import warp
 
 SIZE = 640, 480
@@ -58,7 +60,7 @@ def poster_view(time: float) -> NDArray[np.float64]:
     x, y, z = 130 * sine, 20 * cosine, 680 + 90 * sine
     rolled = [[np.cos(roll), -np.sin(roll), 0], [np.sin(roll), np.cos(roll), 0], [0, 0, 1]]
     placed = [[np.cos(turn), 0, x], [0, 1, y], [np.sin(turn), 0, z]]
-    centred = np.array([[1, 0, -_POSTER[0] / 2], [0, 1, -_POSTER[1] / 2], [0, 0, 1]])
+    centred = translation(-_POSTER[0] / 2, -_POSTER[1] / 2)
     camera = np.array([[600, 0, SIZE[0] / 2], [0, 600, SIZE[1] / 2], [0, 0, 1]])
     view: NDArray[np.float64] = camera @ np.array(rolled) @ np.array(placed) @ centred
     return view
@@ -71,9 +73,9 @@ def film(frames: int) -> Iterator[NDArray[np.uint8]]:
     # A clear margin lets the interpolation smooth the poster's edges.
     picture, cover = np.pad(picture, 1), np.pad(np.full_like(picture, 255), 1)
     for time in np.arange(frames) / frames:
-        view = poster_view(time) @ np.array([[1, 0, -1], [0, 1, -1], [0, 0, 1]])
-        behind = warp(street, [[1, 0, -_PAN * time], [0, 1, 0], [0, 0, 1]], SIZE)
+        view = poster_view(time) @ translation(-1, -1)
+        behind = warp(street, translation(-_PAN * time, 0), SIZE)
         clear = 1 - warp(cover, view, SIZE) / np.float32(255)
         light = behind * clear + warp(picture, view, SIZE)
         light += 1.5 * rng.standard_normal(light.shape, np.float32)
-        yield light.round().clip(0, 255).astype(np.uint8)
+        yield quantised(light)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from cornersmith.runtime.io.gray import ImageLike
+from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
 
 def each_source(frames: ImageLike | Iterable[ImageLike]) -> Iterable[Any]:
@@ -18,3 +20,12 @@ def each_source(frames: ImageLike | Iterable[ImageLike]) -> Iterable[Any]:
     else:
         is_many = not isinstance(frames, str | bytes)
     return frames if is_many and isinstance(frames, Iterable) else [frames]
+
+
+def named_pictures(images: Any, unnamed: str = "in memory") -> Iterator[tuple[Pixels, str]]:
+    """Yield each picture of some footage or arrays, with the name of its source."""
+    for source in each_source(images):
+        if isinstance(source, str | os.PathLike):
+            yield from ((frame.pixels, frame.source.name) for frame in Footage(source))
+        else:
+            yield as_pixels(source), unnamed

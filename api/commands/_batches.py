@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., None])
 
 FILE = click.Path(path_type=Path, readable=False)
-STDOUT = Path("/dev/stdout")
 max_frames_option = click.option(
     "--max-frames",
     type=click.IntRange(min=1),

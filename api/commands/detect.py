@@ -8,7 +8,8 @@ import click
 from click.core import ParameterSource
 
 import cornersmith as cs
-from cornersmith.commands._batches import FILE, STDOUT, Inputs, max_frames_option, worker_options
+from cornersmith.commands._batches import FILE, Inputs, max_frames_option, worker_options
+from cornersmith.commands._checks import or_stdout
 from cornersmith.commands._terminal import counted
 
 
@@ -76,8 +77,8 @@ def command(
     n_given = click.get_current_context().get_parameter_source("n") != ParameterSource.DEFAULT
     if n_given + (tree is not None) + (detector is not None) > 1:
         raise click.UsageError("-n, --detector and --tree exclude each other")
-    if output == Path("-") or (format_name and not output):
-        output = STDOUT
+    if output or format_name:
+        output = or_stdout(output or Path("-"))
     inputs = Inputs(sources)
     check_outputs([output, draw], [*inputs.files, tree, mask])
     detect: Any = partial(cs.detect, n=n, **options)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 import cornersmith as cs
+from cornersmith.commands._batches import FILE
 from cornersmith.commands._terminal import counted, printable
 
 
@@ -25,7 +26,7 @@ from cornersmith.commands._terminal import counted, printable
     "--target",
     "targets",
     multiple=True,
-    type=click.Path(path_type=Path, readable=False),
+    type=FILE,
     help="Add the locator, with this target as constant data. May be repeated.",
 )
 @click.option("--max-nodes", type=int, help="Learn a smaller exact tree, if this one is larger.")

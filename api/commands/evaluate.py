@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
+from cornersmith.commands._batches import FILE
 from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
 Decorator = Callable[[Any], Any]
-_FILE = click.Path(path_type=Path, readable=False)
 _KINDS = ("planar", "geometric", "relief")
 
 
@@ -36,8 +36,8 @@ _detectors = _method_option(
 )
 _files = _together(
     click.argument("sources", metavar="SOURCE...", nargs=-1, required=True),
-    click.option("-o", "--output", "--json", type=_FILE, help="Write the full result as JSON."),
-    click.option("--plot", type=_FILE, help="Draw the result as .png, .svg or .pdf."),
+    click.option("-o", "--output", "--json", type=FILE, help="Write the full result as JSON."),
+    click.option("--plot", type=FILE, help="Draw the result as .png, .svg or .pdf."),
 )
 _rendering = _together(
     click.option(

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 import cornersmith as cs
-from cornersmith.commands._batches import FILE, STDOUT, Inputs, max_frames_option, worker_options
+from cornersmith.commands._batches import FILE, Inputs, max_frames_option, worker_options
+from cornersmith.commands._checks import or_stdout
 from cornersmith.commands._terminal import described
 
 
@@ -67,7 +68,7 @@ def command(
 
     if bool(camera) != bool(widths):
         raise click.UsageError("a pose needs both --camera and --width")
-    output = STDOUT if output == Path("-") else output
+    output = output and or_stdout(output)
     files = list(_target_files(targets))
     if len(widths) not in (0, 1, len(files)):
         raise click.UsageError(f"give one --width, or one for each of the {len(files)} targets")

@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
+from cornersmith.commands._batches import FILE
 from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
-
-_FILE = click.Path(path_type=Path, readable=False)
 
 
 @click.command(context_settings={"show_default": True})
@@ -20,7 +19,7 @@ _FILE = click.Path(path_type=Path, readable=False)
     help="A folder with a mask or a table of points named like each picture, or one such file.",
 )
 @click.option("--teacher", help="A detector to imitate: harris, say, or module:function.")
-@click.option("-o", "--output", type=_FILE, default="tree.json", help="The tree file to write.")
+@click.option("-o", "--output", type=FILE, default="tree.json", help="The tree file to write.")
 @click.option("--radius", default=3.5, help="Ask about pixels this near the centre, 1 to 7.")
 @click.option("--max-nodes", default=4000, help="The most questions in the tree.")
 @click.option("--max-depth", default=24, help="The most questions about one pixel.")

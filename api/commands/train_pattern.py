@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from cornersmith.commands._checks import check_json_name
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -35,11 +36,9 @@ def command(
     from cornersmith.learner.patterns.training import train_pattern
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
     from cornersmith.runtime.io.frames import Footage
-    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
     check_outputs([output], Footage(photos).files)
-    if output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise ValueError(f"{output} is named like a photo, but the output is a pattern: use .json")
+    check_json_name(output)
     with progress("Learning") as report:
         pattern = train_pattern(
             photos, method=method, bits=bits, views=views, seed=seed, progress=report

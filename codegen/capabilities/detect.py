@@ -1,13 +1,11 @@
 """Corner detection: the scan that all trees share, and the shipped trees."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from cornersmith import generated
 from cornersmith.codegen.detector.sources import PIXEL_TYPES, tree_sources
 from cornersmith.codegen.render import render, render_kernels
-from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.ring import RING
+from cornersmith.codegen.trees.shipped import shipped_tree
 
 HEADERS = ("detect.h", "select.h")
 SHIPPED = ("fast9", "fast10", "fast11", "fast12", "fast_er")
@@ -25,7 +23,7 @@ def scan_sources(detectors: Sequence[str]) -> dict[str, str]:
 def sources() -> dict[str, str]:
     files = scan_sources(SHIPPED)
     for name in SHIPPED:
-        tree = Tree.load(Path(generated.__file__).with_name(f"{name.replace('_', '-')}.json"))
+        tree = shipped_tree(name.replace("_", "-"))
         tree.verify()
         files |= tree_sources(tree, name)
     return files

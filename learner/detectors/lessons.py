@@ -13,18 +13,9 @@ from cornersmith.evaluation.detectors import NAMES, contender
 from cornersmith.evaluation.results import ranked_points
 from cornersmith.learner.detectors.label_files import LabelFiles
 from cornersmith.learner.detectors.labels import PIXELS_PER_CORNER
-from cornersmith.learner.frames import each_source
+from cornersmith.learner.frames import named_pictures
 from cornersmith.runtime.io.frames import Footage
-from cornersmith.runtime.io.gray import Pixels, as_pixels
-
-
-def named_pictures(images: Any) -> Iterator[tuple[Pixels, str]]:
-    """Yield each picture of some footage or arrays, with the name of its source."""
-    for source in each_source(images):
-        if isinstance(source, str | os.PathLike):
-            yield from ((frame.pixels, frame.source.name) for frame in Footage(source))
-        else:
-            yield as_pixels(source), "in memory"
+from cornersmith.runtime.io.gray import Pixels
 
 
 def _is_of_one_picture(labels: Any) -> bool:

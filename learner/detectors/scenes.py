@@ -17,7 +17,7 @@ from cornersmith.evaluation.folders import read_sequence, sequence_folders
 from cornersmith.evaluation.photometric import eight_bit, random_photometric
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import Matrix, random_homography, translation
-from cornersmith.learner.detectors.lessons import named_pictures
+from cornersmith.learner.frames import named_pictures
 from cornersmith.learner.trees.training import listed_names
 from cornersmith.runtime.detection.detector import detect
 from cornersmith.runtime.geometry.warping import warp

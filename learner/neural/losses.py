@@ -29,7 +29,7 @@ def detector_loss(logits: Tensor, heat: Tensor) -> Tensor:
 def agreement_loss(first: Tensor, second: Tensor) -> Tensor:
     """Return how unlikely two views are to pick the same spot, from (K, spots) heat of K windows.
 
-    LabelFolder from a small teacher are a pixel or two off, and a student that follows them alone
+    Labels from a small teacher are a pixel or two off, and a student that follows them alone
     learns to be as vague. This lets it settle on the spot nearby that it can find in any view.
     """
     shares = [functional.normalize(heat + _COLD, p=1, dim=1) for heat in (first, second)]

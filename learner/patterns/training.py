@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import count
-from os import PathLike
 
 import numpy as np
 from PIL import Image
 
 from cornersmith.evaluation.photometric import eight_bit
-from cornersmith.learner.frames import each_source
+from cornersmith.learner.frames import named_pictures
 from cornersmith.learner.patterns.greedy import choose_uncorrelated
 from cornersmith.learner.patterns.patches import POINTS, Bytes, collect
 from cornersmith.learner.patterns.triplets import choose_by_triplets
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.features.patterns import Pattern, checked_bits
-from cornersmith.runtime.io.frames import Footage
-from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
+from cornersmith.runtime.io.gray import ImageLike, Pixels
 
 METHODS = {"pairs": choose_by_triplets, "greedy": choose_uncorrelated}
 MAX_VIEWS = 1000
@@ -25,14 +23,6 @@ _MAX_PHOTOS = 100
 _MAX_AREA = 640 * 480
 _LEAST_SIDE = 64
 _LEAST_PAIRS = 200
-
-
-def _named(photos: ImageLike | Iterable[ImageLike]) -> Iterator[tuple[Pixels, str]]:
-    for source in each_source(photos):
-        if isinstance(source, str | PathLike):
-            yield from ((frame.pixels, frame.source.name) for frame in Footage(source))
-        else:
-            yield as_pixels(source), "frames in memory"
 
 
 def _shrunk(pixels: Pixels) -> Bytes:
@@ -84,7 +74,8 @@ def train_pattern(
     bits, views = checked_bits(bits), whole_number("views", views, 1, MAX_VIEWS)
     seed = whole_number("seed", seed, 0)
     rng = np.random.default_rng(seed)
-    sample, names = zip(*_sample(_named(photos), min(_MAX_PHOTOS, views), rng), strict=True)
+    frames = named_pictures(photos, "frames in memory")
+    sample, names = zip(*_sample(frames, min(_MAX_PHOTOS, views), rng), strict=True)
     views_each = views // len(sample)
     steps = count(1)
 

@@ -20,7 +20,7 @@ from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.io.gray import ImageLike
 from cornersmith.runtime.targets.target import Target
 from cornersmith.runtime.targets.target_file import check_name
-from cornersmith.runtime.threads import map_in_threads
+from cornersmith.runtime.threads import cores, map_in_threads
 
 MIN_BYTES = 16_000
 
@@ -82,7 +82,7 @@ def train_target(
         name = Path(image).stem if isinstance(image, str | os.PathLike) else "target"
     check_name(name)
     seed = whole_number("seed", seed, 0)
-    threads = whole_number("threads", os.cpu_count() or 1 if threads is None else threads, 1)
+    threads = whole_number("threads", cores() if threads is None else threads, 1)
     if max_bytes is not None:
         max_bytes = whole_number("max_bytes", max_bytes, MIN_BYTES)
     reference = read_reference(image, mask)

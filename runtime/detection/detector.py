@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
-_NAMES = (*_ARC_LENGTHS.values(), "fast-er")
+SHIPPED = (*_ARC_LENGTHS.values(), "fast-er")
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
 _KEEP_ALL = lib.CS_KEEP_ALL
 _NO_MASK = (ffi.NULL, 0)
@@ -39,8 +39,8 @@ class Detector:
     @staticmethod
     def named(name: str) -> Detector:
         """Return a shipped detector: "fast9" to "fast12", or "fast-er"."""
-        if name not in _NAMES:
-            names = ", ".join(_NAMES)
+        if name not in SHIPPED:
+            names = ", ".join(SHIPPED)
             raise ValueError(f"no detector is named {name!r}; choose from {names}")
         return _shipped(name)
 
