@@ -32,19 +32,22 @@ def eight_bit(image: Pixels) -> NDArray[np.uint8]:
     )
 
 
-def blurred(light: Light, sigma: float) -> Light:
+def blurred(light: Light, sigma: float) -> NDArray[np.float32]:
     """Convolve with a Gaussian, mirroring at the borders."""
     if sigma <= 0:
-        return light
+        return np.asarray(light, np.float32)
     reach = int(np.ceil(3 * sigma))
-    taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    for _ in range(2):
-        padded = np.pad(light, ((reach, reach), (0, 0)), "symmetric")
-        total = np.zeros(light.shape, np.float32)
-        for row, tap in enumerate(taps / taps.sum()):
-            total += np.float32(tap) * padded[row : row + len(total)]
-        light = np.ascontiguousarray(total.T)
-    return light
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    taps = (bell / bell.sum()).astype(np.float32)
+    height, width = light.shape
+    padded = np.pad(light, reach, "symmetric")
+    rows = np.zeros((height, width + 2 * reach), np.float32)
+    for top, tap in enumerate(taps):
+        rows += tap * padded[top : top + height]
+    total = np.zeros(light.shape, np.float32)
+    for left, tap in enumerate(taps):
+        total += tap * rows[:, left : left + width]
+    return total
 
 
 def add_noise(image: NDArray[Any], sigma: float, rng: np.random.Generator) -> NDArray[np.uint8]:

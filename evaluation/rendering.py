@@ -14,7 +14,8 @@ from cornersmith.evaluation.photometric import (
     levels,
     random_photometric,
 )
-from cornersmith.evaluation.scenes import Layers, Relief, sample
+from cornersmith.evaluation.resampling import sample
+from cornersmith.evaluation.scenes import Layers, Relief
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import (
     Matrix,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cornersmith.evaluation.extras import optional
 from cornersmith.runtime.io.atomic import StrPath, replacing
+from cornersmith.runtime.io.printable import printable
 from cornersmith.runtime.io.stored import save_json
 
 Progress = Callable[[int], object]  # is told how many sequences or frames are done
@@ -22,15 +23,11 @@ _COLOURS = 10  # in matplotlib's cycle
 
 def text_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Lay out a Markdown table whose first column holds names and whose others hold numbers."""
-    cells = [[_escaped(cell) for cell in row] for row in (columns, *rows)]
+    cells = [[printable(cell) for cell in row] for row in (columns, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
     lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells)
     return "\n".join([title, "", *(f"| {' | '.join(line)} |" for line in lines)])
-
-
-def _escaped(text: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def check_plot(path: StrPath) -> None:
@@ -49,7 +46,7 @@ def draw_curves(axes: Any, x: Sequence[float], curves: NDArray[Any], names: Sequ
 
 def label(name: str) -> str:
     """Keep matplotlib from reading a name as mathematics, or hiding it for its underscore."""
-    return " " * name.startswith("_") + _escaped(name).replace("$", r"\$")
+    return " " * name.startswith("_") + printable(name).replace("$", r"\$")
 
 
 @dataclass(frozen=True, eq=False)

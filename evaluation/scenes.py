@@ -6,26 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.evaluation.photometric import Light
+from cornersmith.evaluation.resampling import sample
 from cornersmith.evaluation.warps import Matrix, Points, Size, clipped, in_view, size_of
 from cornersmith.runtime.geometry.warping import project
 
 _TOLERANCE = 0.005  # pixels
-
-
-def _mirrored(position: NDArray[np.float64], last: float) -> NDArray[np.float64]:
-    return np.abs(position - 2 * last * np.rint(position / (2 * last)))
-
-
-def sample(values: Light, xy: Points) -> NDArray[np.float64]:
-    """Interpolate bilinearly, mirroring at the edges."""
-    height, width = values.shape
-    x, y = _mirrored(xy[:, 0], width - 1.001), _mirrored(xy[:, 1], height - 1.001)
-    left, top = x.astype(np.intp), y.astype(np.intp)
-    at, across = top * width + left, x - left
-    a, b, c, d = (values.take(at + step) for step in (0, 1, width, width + 1))
-    upper, lower = a + (b - a) * across, c + (d - c) * across
-    mixed: NDArray[np.float64] = upper + (lower - upper) * (y - top)
-    return mixed
 
 
 @dataclass(frozen=True, eq=False)

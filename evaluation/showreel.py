@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from cornersmith.evaluation.photometric import quantised
-from cornersmith.evaluation.warps import translation
+from cornersmith.evaluation.warps import affine, rotations, translation
 from cornersmith.runtime.geometry.warping import warp
 
 SIZE = 640, 480
@@ -58,11 +58,10 @@ def poster_view(time: float) -> NDArray[np.float64]:
     sine, cosine = np.sin(2 * np.pi * time), np.cos(2 * np.pi * time)
     roll, turn = 0.5 * sine, 0.6 * cosine
     x, y, z = 130 * sine, 20 * cosine, 680 + 90 * sine
-    rolled = [[np.cos(roll), -np.sin(roll), 0], [np.sin(roll), np.cos(roll), 0], [0, 0, 1]]
     placed = [[np.cos(turn), 0, x], [0, 1, y], [np.sin(turn), 0, z]]
     centred = translation(-_POSTER[0] / 2, -_POSTER[1] / 2)
-    camera = np.array([[600, 0, SIZE[0] / 2], [0, 600, SIZE[1] / 2], [0, 0, 1]])
-    view: NDArray[np.float64] = camera @ np.array(rolled) @ np.array(placed) @ centred
+    camera = affine(600, np.divide(SIZE, 2))
+    view: NDArray[np.float64] = camera @ affine(rotations(roll), 0) @ np.array(placed) @ centred
     return view
 
 

@@ -78,13 +78,22 @@ def checked_homography(matrix: ArrayLike, name: str = "the homography") -> Matri
     return values / values[2, 2] if values[2, 2] else values
 
 
+def affine(linear: Any, shift: Any) -> NDArray[np.float64]:
+    """Return the homography of a 2×2 matrix, or a scale, and then a shift."""
+    matrix = np.eye(3)
+    matrix[:2, :2] = linear if np.ndim(linear) else linear * np.eye(2)
+    matrix[:2, 2] = shift
+    return matrix
+
+
 def translation(x: float, y: float) -> Matrix:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
+    return affine(1, (x, y))
 
 
-def _turn(angle: float) -> Matrix:
-    cos, sin = np.cos(angle), np.sin(angle)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+def rotations(angles: ArrayLike) -> NDArray[np.float64]:
+    """Return (..., 2, 2) matrices that turn from x towards y."""
+    cos, sin = np.cos(angles), np.sin(angles)
+    return np.stack([cos, -sin, sin, cos], axis=-1).reshape(*np.shape(angles), 2, 2)
 
 
 def random_homography(
@@ -114,7 +123,7 @@ def random_homography(
     leaning = np.array([[zoom * np.cos(lean), 0, 0], [0, zoom, 0], [depth, 0, 1]])
     centre = (np.array(size) - 1) / 2
     moved = centre + rng.uniform(-shift, shift, 2) * size
-    view = _turn(turn + axis) @ leaning @ _turn(-axis)
+    view = affine(rotations(turn + axis), 0) @ leaning @ affine(rotations(-axis), 0)
     return checked_homography(translation(*moved) @ view @ translation(*-centre))
 
 

@@ -14,12 +14,12 @@ def or_stdout(output: Path) -> Path:
     return Path("/dev/stdout") if output == Path("-") else output
 
 
-def check_json_name(output: Path | None) -> None:
-    """Refuse a JSON output named like footage: `-o *.mp4` would write over the first clip."""
+def check_output_name(output: Path | None, suffix: str = ".json") -> None:
+    """Refuse an output named like footage: `-o *.mp4` would write over the first clip."""
     from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
     if output and output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise ValueError(f"{output} is named like footage, but the output is JSON: use .json")
+        raise ValueError(f"{output} is named like footage: use {suffix} for the output")
 
 
 @contextmanager

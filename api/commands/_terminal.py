@@ -1,9 +1,6 @@
 """Text for the terminal."""
 
-
-def printable(text: object) -> str:
-    """Escape what a terminal would obey or fail to encode, as file names may hold either."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+from cornersmith.runtime.io.printable import printable as printable
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cornersmith.commands._checks import check_json_name
+from cornersmith.commands._checks import check_output_name
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import printable
 
@@ -31,7 +31,7 @@ def command(
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
 
     check_outputs([output, checkpoint], Scenes(sources, (), 0).files)
-    check_json_name(output)
+    check_output_name(output)
     done = 0
     with progress("Annealing") as report:
 

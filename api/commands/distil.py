@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cornersmith.commands._checks import check_json_name
+from cornersmith.commands._checks import check_output_name
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -32,7 +32,7 @@ def command(labels: Path, output: Path, **options: Any) -> None:
 
     photos = len(LabelFolder(labels).keys())
     check_outputs([output], labels.iterdir())
-    check_json_name(output)
+    check_output_name(output)
     with progress("Distilling", photos) as report:
         tree = distil(labels, progress=report, **options)
     tree.save(output)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import FILE
-from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
+from cornersmith.commands._checks import check_output_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -91,7 +91,7 @@ def _reporting(
                 click.echo(f"Wrote {printable(path)}", err=True)
 
     check_outputs([output, plot], [*inputs, *files_named(names)])
-    check_json_name(output)
+    check_output_name(output)
     with needing_extras():
         if plot:
             check_plot(plot)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import FILE
-from cornersmith.commands._checks import check_json_name, needing_extras, or_stdout
+from cornersmith.commands._checks import check_output_name, needing_extras, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -44,7 +44,7 @@ def command(
     footage, output = Footage(sources), or_stdout(output)
     label_files = [labels, *labels.glob("*")] if labels else []
     check_outputs([output], [*footage.files, *label_files, *files_named(filter(None, [teacher]))])
-    check_json_name(output)
+    check_output_name(output)
     with needing_extras(), progress("Teaching", footage.estimate_count) as report:
         given = labels or detector_named(teacher or "")
         taught = teach_tree(sources, given, progress=report, **options)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import Inputs, max_frames_option, worker_options
-from cornersmith.commands._checks import check_json_name, or_stdout
+from cornersmith.commands._checks import check_output_name, or_stdout
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -46,7 +46,7 @@ def command(
 
     inputs, output = Inputs(sources), or_stdout(output)
     check_outputs([output], inputs.files)
-    check_json_name(output)
+    check_output_name(output)
     with inputs.batch(**running) as batch, progress("Training", batch.estimate_count) as report:
         try:
             tree = train_on_batch(batch, sources, n, threshold, max_nodes, report)

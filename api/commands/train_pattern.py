@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cornersmith.commands._checks import check_json_name
+from cornersmith.commands._checks import check_output_name
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -38,7 +38,7 @@ def command(
     from cornersmith.runtime.io.frames import Footage
 
     check_outputs([output], Footage(photos).files)
-    check_json_name(output)
+    check_output_name(output)
     with progress("Learning") as report:
         pattern = train_pattern(
             photos, method=method, bits=bits, views=views, seed=seed, progress=report

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import FILE, Inputs, worker_options, workers
+from cornersmith.commands._checks import check_output_name
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -38,15 +39,13 @@ def command(
     from cornersmith.learner.targets.batches import draw_feature_map, train_targets
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
     from cornersmith.runtime.io.images import read_mask
-    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+    from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
 
     inputs = Inputs(images)
     several = len(images) > 1 or inputs.files != [Path(images[0])]
     if several and options["name"] is not None:
         raise click.UsageError("--name is for one picture; several are named after their files")
-    # `-o *.png` would otherwise write over the first picture.
-    if output and output.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise ValueError(f"{output} is named like a picture, but the output is a .target")
+    check_output_name(output, ".target")
     if mask:
         options["mask"] = read_mask(mask)
     outputs = _places(inputs.files, output or Path(), ".target", several)

@@ -11,16 +11,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from cornersmith.evaluation.folders import read_sequence, sequence_folders
 from cornersmith.evaluation.photometric import eight_bit, random_photometric
+from cornersmith.evaluation.resampling import oversampled_warp
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import Matrix, random_homography, translation
 from cornersmith.learner.frames import named_pictures
 from cornersmith.learner.trees.training import listed_names
 from cornersmith.runtime.detection.detector import detect
-from cornersmith.runtime.geometry.warping import warp
 from cornersmith.runtime.io.gray import ImageLike
 
 Sources: TypeAlias = "ImageLike | ImageSequence | Iterable[ImageLike | ImageSequence]"
@@ -44,12 +43,9 @@ def _patch(photo: Picture, rng: np.random.Generator) -> Picture:
 
 
 def _view(texture: Picture, homography: Matrix, rng: np.random.Generator) -> Picture:
-    doubled = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]) @ homography
-    sharp = Image.fromarray(warp(texture, doubled, (2 * _SIZE[0], 2 * _SIZE[1]))).reduce(2)
+    sharp = oversampled_warp(texture, homography, _SIZE)
     blur = 3.2 * rng.random() ** 6
-    return random_photometric(
-        np.asarray(sharp), rng, gain=(0.55, 1.1), blur=(blur, blur), noise=(0.5, 2)
-    )
+    return random_photometric(sharp, rng, gain=(0.55, 1.1), blur=(blur, blur), noise=(0.5, 2))
 
 
 def _pair(patch: Picture, rng: np.random.Generator) -> ImageSequence:

@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from cornersmith.evaluation.neighbours import close_pairs
 from cornersmith.evaluation.photometric import random_photometric
+from cornersmith.evaluation.resampling import oversampled_warp
 from cornersmith.evaluation.warps import Matrix, random_homography
 from cornersmith.runtime.features.features import Features
 from cornersmith.runtime.features.orb import orb_with_patches
 from cornersmith.runtime.features.patterns import ORB_RADIUS, Pattern, within_disc
-from cornersmith.runtime.geometry.warping import project, warp
+from cornersmith.runtime.geometry.warping import project
 
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.intp]
@@ -23,7 +23,6 @@ _SQUARE = np.indices((2 * ORB_RADIUS + 1,) * 2).reshape(2, -1).T - ORB_RADIUS
 POINTS = _SQUARE[within_disc(_SQUARE, ORB_RADIUS)]  # all that a test may read
 
 _FEATURES = 1000
-_OVERSAMPLING = 2
 # Two features are the same if they agree this well. The tests must put up with the rest.
 _PIXELS, _LOG_SCALE, _RADIANS = 2.0, 0.2, 0.5
 
@@ -65,11 +64,7 @@ def random_view(photo: Bytes, rng: np.random.Generator) -> tuple[Bytes, Matrix]:
     homography = random_homography(
         rng, (width, height), rotation=(-180, 180), scale=(0.4, 2), tilt=(0, 55)
     )
-    finer = np.diag([_OVERSAMPLING, _OVERSAMPLING, 1.0])
-    finer[:2, 2] = (_OVERSAMPLING - 1) / 2
-    size = (_OVERSAMPLING * width, _OVERSAMPLING * height)
-    fine = warp(photo, finer @ homography, size, fill=int(photo.mean()))
-    view = np.asarray(Image.fromarray(fine).reduce(_OVERSAMPLING))
+    view = oversampled_warp(photo, homography, (width, height), fill=int(photo.mean()))
     blur = (0, 2.5 if rng.random() < 0.5 else 0)
     lit = random_photometric(view, rng, gain=(0.4, 1.1), gamma=(0.6, 1.6), blur=blur, noise=(1, 4))
     return lit, homography

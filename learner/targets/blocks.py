@@ -4,9 +4,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.photometric import blurred
+from cornersmith.evaluation.warps import rotations
 from cornersmith.generated._native import lib
 from cornersmith.learner.targets.features import rank_within
-from cornersmith.learner.targets.reference import Plane, Raster, blurred
+from cornersmith.learner.targets.reference import Plane, Raster
 from cornersmith.runtime.geometry.warping import project
 from cornersmith.runtime.targets.records import BLOCK, Records
 
@@ -97,14 +99,13 @@ def cut_blocks(raster: Raster, quota: int) -> Records:
     changes = np.stack([_windows(dx, x, y), _windows(dy, x, y)], axis=1) / contrast[..., None]
     changes -= changes @ template[..., None] * template[:, None]
     (xx, xy), (_, yy) = (changes @ changes.swapaxes(1, 2)).transpose(1, 2, 0)
-    angle = np.arctan2(2 * xy, xx - yy) / 2
-    cos, sin = np.cos(angle), np.sin(angle)
-    changes = np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1) @ changes
+    turns = rotations(np.arctan2(2 * xy, xx - yy) / 2)
+    changes = turns.swapaxes(1, 2) @ changes
     slopes = np.linalg.norm(changes, axis=2).clip(0.01, 100)
 
     blocks = np.zeros(len(kept), BLOCK)
     blocks["filters"] = _as_filters(np.hstack([template[:, None], changes / slopes[..., None]]))
     blocks["x"], blocks["y"] = project(raster.to_own, np.column_stack([x, y]) + 4.5).T
-    blocks["axis"], blocks["slopes"] = np.column_stack([cos, sin]), slopes
+    blocks["axis"], blocks["slopes"] = turns[..., 0], slopes
     blocks["trust"] = trust[kept]
     return blocks

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.photometric import blurred
+from cornersmith.evaluation.warps import affine
 from cornersmith.learner.targets.perspective_echoes import PerspectiveFitter
-from cornersmith.learner.targets.reference import Matrix, Plane, Reference, affine, blurred
+from cornersmith.learner.targets.reference import Matrix, Plane, Reference
 from cornersmith.runtime.geometry.warping import project
 from cornersmith.runtime.targets.records import ECHO, Records
 from cornersmith.runtime.targets.target_file import MAX_ECHO_ENTRY

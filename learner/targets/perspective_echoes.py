@@ -7,7 +7,10 @@ grown into homographies by Lucas and Kanade's method, in its inverse composition
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.learner.targets.reference import Matrix, Plane, affine, blurred
+from cornersmith.evaluation.photometric import blurred
+from cornersmith.evaluation.resampling import sample
+from cornersmith.evaluation.warps import affine, pixel_grid, size_of
+from cornersmith.learner.targets.reference import Matrix, Plane
 from cornersmith.runtime.geometry.warping import project
 
 _RADII = (0.35, 0.5, 0.7, 1.0, 1.5)  # of the part that is fitted, in halves of the longer side
@@ -20,10 +23,7 @@ def _sampled(plane: Plane, xy: NDArray[np.float64]) -> NDArray[np.float64]:
     """Interpolate, giving 0 outside."""
     last = np.array(plane.shape[::-1]) - 1
     inside = ((xy >= 0) & (xy < last)).all(axis=1)
-    xy = np.where(inside[:, None], xy, 0)
-    (x, y), (across, down) = xy.astype(int).T, (xy % 1).T
-    upper, lower = (plane[row, x] * (1 - across) + plane[row, x + 1] * across for row in (y, y + 1))
-    return np.asarray((upper * (1 - down) + lower * down) * inside)
+    return np.asarray(sample(plane, np.where(inside[:, None], xy, 0)) * inside)
 
 
 class PerspectiveFitter:
@@ -34,7 +34,7 @@ class PerspectiveFitter:
         half = max(detail.shape) / 2
         self._to_pixels = affine(half, (np.array(detail.shape[::-1]) - 1) / 2)
         self._from_pixels = np.linalg.inv(self._to_pixels)
-        self._xy = project(self._from_pixels, np.indices(detail.shape).reshape(2, -1)[::-1].T)
+        self._xy = project(self._from_pixels, pixel_grid(size_of(detail)))
         (x, y), (gy, gx) = self._xy.T, (half * each.ravel() for each in np.gradient(self._smooth))
         outward = -(gx * x + gy * y)
         self._slopes = np.stack([gx * x, gx * y, gx, gy * x, gy * y, gy, outward * x, outward * y])

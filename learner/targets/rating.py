@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.learner.targets.reference import Matrix, Plane, Reference, affine, blurred
-from cornersmith.learner.targets.views import on_backdrop, rotations
+from cornersmith.evaluation.photometric import blurred
+from cornersmith.evaluation.warps import affine, rotations
+from cornersmith.learner.targets.reference import Matrix, Plane, Reference
+from cornersmith.learner.targets.views import on_backdrop
 from cornersmith.runtime.geometry.warping import project, warp
 from cornersmith.runtime.targets.locator import Locator
 from cornersmith.runtime.targets.records import own_unit

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cornersmith.evaluation.warps import affine
 from cornersmith.runtime.arguments import as_mask
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.io.images import read_alpha
@@ -23,25 +24,6 @@ _SPREAD = 50  # the standard deviation that a reference is scaled to
 _LEAST_SPREAD = 1.0  # in 8-bit levels
 _GRAIN = 5.0  # a spread up to this may be only noise, which shrinking averages away
 _BLANK = "the picture is blank: a target needs detail, such as a photo or lettering"
-
-
-def affine(linear: Any, shift: Any) -> Matrix:
-    """Return the homography of a 2×2 matrix, or a scale, and then a shift."""
-    matrix = np.eye(3)
-    matrix[:2, :2] = linear if np.ndim(linear) else linear * np.eye(2)
-    matrix[:2, 2] = shift
-    return matrix
-
-
-def blurred(plane: Plane, sigma: float) -> Plane:
-    """Blur by a Gaussian, mirroring the edges."""
-    reach = int(2.5 * sigma + 1)
-    taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2, dtype=np.float32)
-    taps /= taps.sum()
-    height, width = plane.shape
-    padded = np.pad(plane, reach, "symmetric")
-    rows = np.asarray(sum(tap * padded[i : i + height] for i, tap in enumerate(taps)))
-    return np.asarray(sum(tap * rows[:, i : i + width] for i, tap in enumerate(taps)))
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.photometric import blurred
+from cornersmith.evaluation.warps import affine, rotations
 from cornersmith.generated._native import ffi, lib
-from cornersmith.learner.targets.reference import Matrix, Plane, Raster, Reference, affine, blurred
+from cornersmith.learner.targets.reference import Matrix, Plane, Raster, Reference
 from cornersmith.runtime.geometry.warping import warp
 from cornersmith.runtime.native import backend_code, c_image, workspace
 from cornersmith.runtime.targets.records import PATCH, Records
@@ -50,12 +52,6 @@ class Sample:
     shapes: NDArray[np.float64]  # (N, 2, 2), from a patch's own pixels
     bin_of: NDArray[np.intp]  # each patch
     bins: list[Bin]
-
-
-def rotations(angles: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return (..., 2, 2) matrices that turn from x towards y."""
-    cos, sin = np.cos(angles), np.sin(angles)
-    return np.stack([cos, -sin, sin, cos], axis=-1).reshape(*np.shape(angles), 2, 2)
 
 
 def on_backdrop(raster: Raster, margin: int, rng: np.random.Generator) -> Plane:

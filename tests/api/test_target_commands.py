@@ -122,7 +122,7 @@ def test_look_alikes_get_a_line_of_warning():
     [
         ("train-target gone.png", "gone.png"),
         ("train-target clip.mp4", "not a picture"),
-        ("train-target -o coins.png face.png", "named like a picture"),
+        ("train-target -o coins.png face.png", "named like footage: use .target"),
         ("train-target face.png --draw face.png", "is an input"),
         ("train-target face.png --draw map.txt", "use .png"),
         ("train-target face.png coins.png -o both.target", "name a folder"),

@@ -6,7 +6,7 @@ import pytest
 from cornersmith import evaluation as ev
 from cornersmith.evaluation.photometric import blurred, levels
 from cornersmith.evaluation.rendering import KINDS
-from cornersmith.evaluation.scenes import sample
+from cornersmith.evaluation.resampling import sample
 from cornersmith.evaluation.warps import pixel_grid
 from cornersmith.runtime.geometry.warping import project
 from support.pictures import photo

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 
 import cornersmith as cs
+from cornersmith.evaluation.warps import affine
 from cornersmith.learner.targets.echoes import find_echoes
-from cornersmith.learner.targets.reference import affine, read_reference
+from cornersmith.learner.targets.reference import read_reference
 from cornersmith.runtime.geometry.warping import project
 from cornersmith.runtime.targets.records import own_unit
 from support.pictures import photo
