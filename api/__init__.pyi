@@ -17,12 +17,12 @@ from cornersmith.runtime.features.brief import brief as brief
 from cornersmith.runtime.features.features import Features as Features
 from cornersmith.runtime.features.orb import orb as orb
 from cornersmith.runtime.features.patterns import Pattern as Pattern
+from cornersmith.runtime.frames import FrameResult as FrameResult
+from cornersmith.runtime.frames import read_frames as read_frames
 from cornersmith.runtime.geometry.homography import HomographyFit as HomographyFit
 from cornersmith.runtime.geometry.homography import find_homography as find_homography
 from cornersmith.runtime.geometry.pose import Pose as Pose
 from cornersmith.runtime.geometry.pose import planar_pose as planar_pose
-from cornersmith.runtime.io.frames import FrameResult as FrameResult
-from cornersmith.runtime.io.frames import read_frames as read_frames
 from cornersmith.runtime.io.images import read_image as read_image
 from cornersmith.runtime.matching.hamming import Matches as Matches
 from cornersmith.runtime.matching.hamming import Neighbours as Neighbours

@@ -20,9 +20,9 @@ from cornersmith.evaluation.detectors import Contender, Detectors, contenders
 from cornersmith.evaluation.reports import Report, label, text_table
 from cornersmith.evaluation.results import ranked_points, scored_points
 from cornersmith.runtime.arguments import whole_number
+from cornersmith.runtime.frames import read_frames
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.atomic import StrPath
-from cornersmith.runtime.io.frames import read_frames
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
 _FRAMES = 16

@@ -21,6 +21,7 @@ extern "C" {
 #include "imaging.h"
 #include "patches.h"
 #include "locate.h"
+#include "luma.h"
 #include "patterns.h"
 #include "pose.h"
 #include "spacing.h"

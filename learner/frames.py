@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
 

@@ -11,8 +11,8 @@ from cornersmith.commands._batches import Inputs
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 from cornersmith.runtime.batches.jobs import Job
+from cornersmith.runtime.frames import FrameResult
 from cornersmith.runtime.io.atomic import is_stream
-from cornersmith.runtime.io.frames import FrameResult
 
 R = TypeVar("R")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cornersmith.evaluation import ImageSequence, read_sequence, render_sequence
 from cornersmith.evaluation.folders import sequence_folders
-from cornersmith.runtime.io.frames import read_frames
+from cornersmith.runtime.frames import read_frames
 from cornersmith.runtime.io.sources import list_files
 
 

@@ -49,7 +49,7 @@ def command(
 ) -> None:
     """SuperPoint, stage 2: label photos by Homographic Adaptation of any detector."""
     from cornersmith.learner.neural.labelling import label_photos
-    from cornersmith.runtime.io.frames import estimate_count
+    from cornersmith.runtime.frames import estimate_count
 
     inputs = Inputs(sources)
     with needing_extras(), progress("Labelling", lambda: estimate_count(inputs.files)) as report:

@@ -39,7 +39,7 @@ _HEADING = "Written by `cornersmith demo`, which replaces these files each time 
 def command(sources: tuple[str, ...], output: Path) -> None:
     """Train, emit, compile, detect and locate, on your footage or on a rendered clip."""
     from cornersmith.codegen.detector.building import compiler
-    from cornersmith.runtime.io.frames import Footage
+    from cornersmith.runtime.frames import Footage
 
     compiler()  # if there is none, say so before any work
     path = {name: str(output.absolute() / name) for name in _OUTPUTS}

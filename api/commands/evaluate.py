@@ -199,7 +199,7 @@ def speed(
     """Milliseconds a frame on one thread, and the share of a video frame's time."""
     from cornersmith import evaluation
     from cornersmith.commands._methods import detectors_named, listed
-    from cornersmith.runtime.io.frames import Footage
+    from cornersmith.runtime.frames import Footage
 
     footage, names = Footage(sources), listed(names)
     with _reporting(footage.files, names, output, plot) as publish:

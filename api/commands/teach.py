@@ -36,8 +36,8 @@ def command(
     """Learn a detector from your own labels, or from another detector."""
     from cornersmith.commands._methods import detector_named, files_named
     from cornersmith.learner.detectors.teaching import teach_tree
+    from cornersmith.runtime.frames import Footage
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
-    from cornersmith.runtime.io.frames import Footage
 
     if (labels is None) == (teacher is None):
         raise click.UsageError("give either --labels or --teacher")

@@ -34,8 +34,8 @@ def command(
 ) -> None:
     """Learn the tests of the ORB descriptor from pictures, videos, folders or globs."""
     from cornersmith.learner.patterns.training import train_pattern
+    from cornersmith.runtime.frames import Footage
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
-    from cornersmith.runtime.io.frames import Footage
 
     check_outputs([output], Footage(photos).files)
     check_output_name(output)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cornersmith.evaluation.folders import read_array
 from cornersmith.runtime.arguments import whole_number
-from cornersmith.runtime.io.frames import Frame
+from cornersmith.runtime.frames import Frame
 from cornersmith.runtime.io.images import read_mask
 from cornersmith.runtime.io.sources import PICTURE_SUFFIXES
 

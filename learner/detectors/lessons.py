@@ -14,7 +14,7 @@ from cornersmith.evaluation.results import ranked_points
 from cornersmith.learner.detectors.label_files import LabelFiles
 from cornersmith.learner.detectors.labels import PIXELS_PER_CORNER
 from cornersmith.learner.frames import named_pictures
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from cornersmith.runtime.io.gray import Pixels
 
 

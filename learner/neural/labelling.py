@@ -15,8 +15,8 @@ from cornersmith.learner.neural.adaptation import adapt
 from cornersmith.learner.neural.label_folder import LabelFolder, Labelled, key_of
 from cornersmith.learner.neural.schedule import checked_minutes
 from cornersmith.runtime.arguments import whole_number
+from cornersmith.runtime.frames import Frame, read_file
 from cornersmith.runtime.io.atomic import StrPath
-from cornersmith.runtime.io.frames import Frame, read_file
 from cornersmith.runtime.io.sources import OnError, Sources, list_files
 
 _SMALLEST = 32

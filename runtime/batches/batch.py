@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from cornersmith.runtime.batches import jobs
 from cornersmith.runtime.batches.jobs import Event, Failure, Job
 from cornersmith.runtime.batches.workers import Workers, ahead
-from cornersmith.runtime.io.frames import Frame, FrameResult, estimate_count, read_file
+from cornersmith.runtime.frames import Frame, FrameResult, estimate_count, read_file
 from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.io.sources import (
     PICTURE_SUFFIXES,

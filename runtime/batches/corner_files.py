@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.generated._native import ffi, lib
+from cornersmith.runtime.frames import FrameResult
 from cornersmith.runtime.io.atomic import is_stream, replacing, writing
-from cornersmith.runtime.io.frames import FrameResult
 
 Bytes = bytes | memoryview
 Integers = NDArray[np.int32]

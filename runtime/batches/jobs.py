@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from cornersmith.runtime.batches.workers import weight
-from cornersmith.runtime.io.frames import Frame, FrameResult, read_file
+from cornersmith.runtime.frames import Frame, FrameResult, read_file
 from cornersmith.runtime.io.gray import Pixels
 
 R = TypeVar("R")

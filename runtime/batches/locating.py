@@ -11,10 +11,10 @@ import numpy as np
 
 from cornersmith.runtime.batches.corner_files import frame_fields
 from cornersmith.runtime.batches.jobs import Job
+from cornersmith.runtime.frames import Frame, FrameResult
 from cornersmith.runtime.geometry.pose import Pose, planar_pose
 from cornersmith.runtime.io.atomic import is_stream, writing
 from cornersmith.runtime.io.calibration import Calibration
-from cornersmith.runtime.io.frames import Frame, FrameResult
 from cornersmith.runtime.targets.found import Found
 from cornersmith.runtime.targets.locator import Locator
 from cornersmith.runtime.targets.tracker import Tracker

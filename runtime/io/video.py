@@ -1,13 +1,12 @@
 """Decodes local video files and cameras with PyAV, as upright, full-range gray."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from cornersmith.runtime.io.camera import open_camera
@@ -24,9 +23,14 @@ _OPTIONS = {
 _PLANAR = ("yuv420p", "yuv422p", "yuv444p")
 _BT601 = (2, 5, 6)  # AVCOL_SPC_UNSPECIFIED, which is read as BT.601, BT470BG and SMPTE170M
 
+Stretch = Callable[[memoryview, int, int], Pixels]  # of a plane, its width and its height
 
-def decode(path: Path) -> Iterator[tuple[Pixels, float, float | None]]:
-    """Yield each frame with its seconds since the first, and the clip's frames per second."""
+
+def decode(path: Path, stretch: Stretch) -> Iterator[tuple[Pixels, float, float | None]]:
+    """Yield each frame with its seconds since the first, and the clip's frames per second.
+
+    `stretch` brings limited-range luma to full range. FFmpeg converts frames of any other kind.
+    """
     with _opened(path) as (container, stream):
         # Decoding several frames at once would delay a camera's by as many.
         stream.codec_context.thread_type = "SLICE" if is_camera(path) else "AUTO"
@@ -38,7 +42,7 @@ def decode(path: Path) -> Iterator[tuple[Pixels, float, float | None]]:
             check_size(frame.width, frame.height, str(path))
             time = number / (rate or 25) if frame.time is None else frame.time
             start = time if start is None else start
-            yield _upright(_gray(frame, reformatter), frame), time - start, rate
+            yield _upright(_gray(frame, reformatter, stretch), frame), time - start, rate
         if start is None:
             raise ValueError(f"{path} holds no frames")
 
@@ -96,9 +100,9 @@ def _frames(
                 raise
 
 
-def _gray(frame: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:
-    if _is_plain(frame) and frame.planes[0].line_size > 0:  # negative if stored bottom up
-        return _expanded(frame.planes[0])
+def _gray(frame: av.VideoFrame, reformatter: VideoReformatter, stretch: Stretch) -> Pixels:
+    if _is_plain(frame) and (plane := frame.planes[0]).line_size > 0:  # negative if bottom up
+        return stretch(memoryview(plane), plane.width, plane.height)
     luma, *others = frame.format.components
     deep = luma.bits > 8 and not others
     gray = reformatter.reformat(
@@ -113,20 +117,6 @@ def _is_plain(frame: av.VideoFrame) -> bool:
     """Whether the first plane is limited-range BT.601 luma. Other matrices need the chroma too."""
     limited = frame.color_range != ColorRange.JPEG
     return limited and frame.colorspace in _BT601 and frame.format.name in _PLANAR
-
-
-def _expanded(plane: VideoPlane) -> Pixels:
-    """Stretch 16..235 to 0..255, exactly as FFmpeg's converter does, in under half its time."""
-    luma = np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
-    gray = np.empty(luma.shape, np.uint8)
-    rows = (1 << 17) // plane.width  # at a time, to stay in cache
-    for top in range(0, plane.height, rows):
-        band = luma[top : top + rows].clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
-        band *= 85  # 255 / 219 is 85 / 73
-        band -= 16 * 85 - 73 // 2
-        band //= 73
-        gray[top : top + rows] = band
-    return gray
 
 
 def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:

@@ -12,7 +12,7 @@ import cornersmith as cs
 from cornersmith import evaluation as ev
 from cornersmith.cli import main
 from cornersmith.commands import _methods
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from support.clips import panning, write_clip
 from support.pictures import photo
 

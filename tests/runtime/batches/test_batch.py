@@ -16,7 +16,7 @@ import cornersmith as cs
 from cornersmith.runtime.batches import jobs
 from cornersmith.runtime.batches.batch import Batch, map_frames
 from cornersmith.runtime.batches.workers import Workers
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from support.batches import write_data_set
 from support.clips import panning, write_clip
 

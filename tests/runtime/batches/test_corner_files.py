@@ -9,7 +9,7 @@ import pytest
 
 import cornersmith as cs
 from cornersmith.runtime.batches.corner_files import corners_to
-from cornersmith.runtime.io.frames import FrameResult
+from cornersmith.runtime.frames import FrameResult
 
 frame_at = partial(FrameResult, size=(6, 4), value=None)
 ROWS = np.random.default_rng(0).integers(0, 65536, (20000, 3), np.int32)

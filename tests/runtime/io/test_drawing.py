@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cornersmith.runtime.frames import Footage
 from cornersmith.runtime.io.drawing.canvas import GREEN, Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
-from cornersmith.runtime.io.frames import Footage
 from support.clips import difference, panning
 
 BLACK = np.zeros((40, 60), np.uint8)

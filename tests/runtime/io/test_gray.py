@@ -83,5 +83,5 @@ def test_to_gray_refuses_what_is_ambiguous(array, order, cause):
 
 
 def test_importing_loads_no_reader():
-    code = "import sys, cornersmith.runtime.io.frames; print({'PIL', 'av'} & set(sys.modules))"
+    code = "import sys, cornersmith.runtime.frames; print({'PIL', 'av'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

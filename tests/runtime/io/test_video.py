@@ -4,7 +4,7 @@ import pytest
 from skimage import data
 
 import cornersmith as cs
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from support.clips import difference, panning, write_clip
 
 FRAMES = panning()

@@ -109,8 +109,9 @@ def _read(path: Path) -> Iterator[Frame]:
                 raise
 
     from cornersmith.runtime.io.video import decode
+    from cornersmith.runtime.luma import stretched
 
-    for number, (pixels, time, rate) in enumerate(decode(path)):
+    for number, (pixels, time, rate) in enumerate(decode(path, stretched)):
         yield Frame(pixels, path, number, time, rate)
 
 

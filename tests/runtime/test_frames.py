@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.runtime.io.frames import Footage
+from cornersmith.runtime.frames import Footage
 from support.clips import panning, write_clip
 
 
