@@ -27,7 +27,8 @@ extern "C" {
 #include "spacing.h"
 #include "subpixel.h"
 #include "terms.h"
-#include "transpose.h"
+#include "views.h"
+#include "detect_view.h"
 
 #ifdef __cplusplus
 }

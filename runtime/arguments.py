@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.generated._native import lib
 from cornersmith.runtime.io.gray import Pixels, as_pixels
+from cornersmith.runtime.native import BEST_BACKEND, address
 
 DEFAULT_THRESHOLD = 20
+_UINT8 = np.dtype(np.uint8)
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
@@ -29,27 +32,37 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 
 def in_image_units(threshold: int, pixels: Pixels) -> int:
     """Return the same share of a 16-bit image's actual range as `threshold` is of 8 bits."""
-    if pixels.itemsize == 1 or pixels.size == 0:
+    if pixels.itemsize == 1:
         return threshold
-    return threshold * (int(pixels.max()) - int(pixels.min())) // 255
+    (height, width), (down, across) = pixels.shape, pixels.strides
+    span: int = lib.cs_range_u16(BEST_BACKEND, address(pixels), width, height, down, across)
+    return threshold * span // 255
 
 
 def threshold_for(threshold: int | None, pixels: Pixels) -> int:
     """Check a threshold, or return the default for these pixels."""
     if threshold is None:
         return in_image_units(DEFAULT_THRESHOLD, pixels)
+    if type(threshold) is int and 0 <= threshold <= 255:
+        return threshold
     return whole_number("threshold", threshold, 0, (1 << 8 * pixels.itemsize) - 1)
 
 
 def as_mask(mask: Any, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Return a mask for an image of `shape` as bytes, 0 where it excludes."""
-    if isinstance(mask, str | os.PathLike):
-        from cornersmith.runtime.io.images import read_mask
-
-        mask = read_mask(mask)
-    array = np.asarray(mask) if isinstance(mask, np.ndarray | list) else as_pixels(mask)
+    array = mask if type(mask) is np.ndarray else _mask_array(mask)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"the mask must hold numbers or booleans, not {array.dtype}")
     if array.shape != shape:
         raise ValueError(f"the mask has shape {array.shape}, but the image has {shape}")
-    return (array if array.itemsize == 1 else array != 0).view(np.uint8)
+    if array.dtype is _UINT8:
+        return array
+    return (array if array.itemsize == 1 else array != 0).view(_UINT8)
+
+
+def _mask_array(mask: Any) -> NDArray[Any]:
+    if isinstance(mask, str | os.PathLike):
+        from cornersmith.runtime.io.images import read_mask
+
+        mask = read_mask(mask)
+    return np.asarray(mask) if isinstance(mask, np.ndarray | list) else as_pixels(mask)

@@ -13,11 +13,13 @@ _USABLE: dict[str, int] = {
     for code in range(lib.CS_BACKEND_COUNT)
     if lib.cs_backend_usable(code)
 }
-_CODES = {"auto": lib.cs_best_backend(), **_USABLE}
+BEST_BACKEND: int = lib.cs_best_backend()
+_CODES = {"auto": BEST_BACKEND, **_USABLE}
 _KEPT_WORKSPACE_BYTES = 64 << 20
-_BYTES = ffi.typeof("char[]")
 _IMAGE = ffi.typeof("cs_image *")
 _thread = threading.local()
+# ffi is no module, so Python looks its methods up afresh on every call.
+_from_buffer, _new = ffi.from_buffer, ffi.new
 
 
 def backends() -> list[str]:
@@ -44,37 +46,41 @@ def workspace(size: int) -> Any:
     kept = getattr(_thread, "workspace", None)
     if kept is not None and len(kept) >= size:
         return kept
-    fresh = ffi.from_buffer(_BYTES, np.empty(size, np.uint8))
+    fresh = _from_buffer(np.empty(size, np.uint8))
     if size <= _KEPT_WORKSPACE_BYTES:
         _thread.workspace = fresh
     return fresh
 
 
-def _packed(pixels: NDArray[Any]) -> NDArray[Any]:
-    """Return a copy with adjacent pixels. NumPy is slow at this for transposed and turned views."""
-    if pixels.itemsize != 1 or abs(pixels.strides[0]) != 1 or min(pixels.shape) < 8:
-        return pixels.copy()
-    height, width = pixels.shape
+def address(array: NDArray[Any]) -> Any:
+    """Return a pointer to the first element of a 2-D array of any strides. It keeps the array."""
+    return _from_buffer(array if array.flags.c_contiguous else array[0, 0, ...])
+
+
+def with_adjacent_pixels(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Return an aligned 2-D uint8 or uint16 array as it is, or packed if its rows have gaps."""
     down, across = pixels.strides
+    size = pixels.itemsize
+    if across == size:
+        return pixels
+    height, width = pixels.shape
     packed = np.empty((height, width), pixels.dtype)
-    column, rows = ffi.from_buffer(pixels[::down, 0]), ffi.from_buffer(packed[::down][0])
-    lib.cs_transpose(column, across, height, width, rows, down * width)
+    view = (address(pixels), width, height, down, across, size)
+    lib.cs_pack(BEST_BACKEND, [view], address(packed))
     return packed
 
 
 def c_image(pixels: NDArray[Any]) -> tuple[Any, NDArray[Any]]:
-    """Return a `cs_image *` for a 2-D uint8 or uint16 array, and the array that it points into.
+    """Return a `cs_image *` for what `as_pixels` gave, and the array that it points into.
 
     Hold that array for as long as the pointer is in use: it is a copy where C cannot read the
     original in place.
     """
     height, width = pixels.shape
     size = pixels.itemsize
-    flags = pixels.flags
-    if flags.c_contiguous and flags.aligned:
-        address, stride = ffi.from_buffer(_BYTES, pixels), width
-    elif pixels.strides[1] == size and flags.aligned:
-        address, stride = ffi.from_buffer(_BYTES, pixels[0]), pixels.strides[0] // size
+    if pixels.flags.c_contiguous:  # whose strides may be anything along a side of 1
+        first, stride = _from_buffer(pixels), width
     else:
-        return c_image(_packed(pixels))
-    return ffi.new(_IMAGE, (address, stride, width, height, 8 * size)), pixels
+        pixels = with_adjacent_pixels(pixels)
+        first, stride = address(pixels), pixels.strides[0] // size
+    return _new(_IMAGE, (first, stride, width, height, 8 * size)), pixels

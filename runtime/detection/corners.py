@@ -11,7 +11,7 @@ from cornersmith.runtime.keypoints import to_keypoints
 _RING_DIAMETER = 7
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Corners:
     """Corners in raster order.
 
@@ -22,6 +22,10 @@ class Corners:
 
     xy: NDArray[np.int32]
     score: NDArray[np.int32]
+
+    def __init__(self, xy: NDArray[np.int32], score: NDArray[np.int32]) -> None:
+        fields = self.__dict__  # quicker than the object.__setattr__ of a frozen dataclass
+        fields["xy"], fields["score"] = xy, score
 
     def __len__(self) -> int:
         return len(self.xy)

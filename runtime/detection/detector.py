@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cornersmith.generated._native import ffi, lib
+from cornersmith.generated._native import lib
 from cornersmith.runtime.arguments import as_mask, threshold_for, whole_number
 from cornersmith.runtime.detection.choosing import choose, lower_until_full
 from cornersmith.runtime.detection.corners import Corners
-from cornersmith.runtime.detection.scan import scan, scan_packed
+from cornersmith.runtime.detection.scan import scan
 from cornersmith.runtime.detection.spacing import spacing_for
-from cornersmith.runtime.io.gray import ImageLike, as_pixels
-from cornersmith.runtime.native import backend_code, c_image
+from cornersmith.runtime.io.gray import MAX_PIXELS, ImageLike, as_pixels
+from cornersmith.runtime.native import backend_code, with_adjacent_pixels
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_ARC_LENGTHS = {n: f"fast{n}" for n in range(9, 13)}
-SHIPPED = (*_ARC_LENGTHS.values(), "fast-er")
+_ARC_LENGTHS = range(9, 13)
+SHIPPED = (*(f"fast{n}" for n in _ARC_LENGTHS), "fast-er")
 _TIES = {"break": lib.CS_BREAK_TIES, "drop": lib.CS_DROP_TIES}
 _KEEP_ALL = lib.CS_KEEP_ALL
-_NO_MASK = (ffi.NULL, 0)
 
 
 class Detector:
@@ -32,6 +31,7 @@ class Detector:
         """Wrap a `cs_detector *`. Pickling stores `recipe`, the call that makes it again."""
         self._kernels = kernels
         self._recipe = recipe
+        self._is_monotone = lib.cs_detector_is_monotone(kernels)
 
     def __reduce__(self) -> tuple[Callable[..., Detector], tuple[Any, ...]]:
         return self._recipe
@@ -42,7 +42,7 @@ class Detector:
         if name not in SHIPPED:
             names = ", ".join(SHIPPED)
             raise ValueError(f"no detector is named {name!r}; choose from {names}")
-        return _shipped(name)
+        return _BY_NAME[name]
 
     def detect(
         self,
@@ -62,40 +62,35 @@ class Detector:
         pixels = as_pixels(image)
         if ties not in ("break", "drop"):
             raise ValueError(f'ties must be "break" or "drop", not {ties!r}')
-        code, suppression = backend_code(backend), _TIES[ties] if nonmax else _KEEP_ALL
+        if mask is not None:
+            mask = with_adjacent_pixels(as_mask(mask, pixels.shape))
+        if threads != 1:
+            threads = whole_number("threads", threads, 1)
+        suppression = _TIES[ties] if nonmax else _KEEP_ALL
+        search = (self._kernels, pixels, mask, backend_code(backend), suppression, threads)
+        spacing = None
+        if min_distance is not None or avoid is not None:
+            spacing = spacing_for(min_distance, avoid, pixels.shape)
         if max_corners is None:
             if spread:
                 raise ValueError("spread=True needs max_corners, the number of corners to spread")
-            threshold = threshold_for(threshold, pixels)
-            if threads == 1 and mask is None and min_distance is None and avoid is None:
-                corners = scan_packed(self._kernels, pixels, code, threshold, suppression)
-                if corners is not None:
-                    return corners
+            corners = scan(search, threshold_for(threshold, pixels))
+            return spacing.thin(corners, pixels, len(corners)) if spacing else corners
 
-        view, pixels = c_image(pixels)
-        rules = (code, suppression, _NO_MASK)
-        if mask is not None:
-            mask_view, mask = c_image(as_mask(mask, pixels.shape))
-            rules = (code, suppression, (mask_view.pixels, mask_view.stride))
-        find = partial(scan, self._kernels, view, rules, whole_number("threads", threads, 1))
-        spacing = spacing_for(min_distance, avoid, pixels.shape)
-        if max_corners is None:
-            assert threshold is not None
-            corners = find(threshold)
-            return spacing.thin(corners, view.bits, len(corners)) if spacing else corners
-
-        quota = whole_number("max_corners", max_corners, 0)
-        choose_from = partial(choose, find, pixels, view, spacing, quota, spread)
+        quota = min(whole_number("max_corners", max_corners, 0), MAX_PIXELS)
+        choose_from = partial(choose, partial(scan, search), pixels, spacing, quota, spread)
         if threshold is not None:
             return choose_from(threshold_for(threshold, pixels))
-        if lib.cs_detector_is_monotone(self._kernels):
+        if self._is_monotone:
             return choose_from(None)
         return lower_until_full(choose_from, pixels, quota, spread)
 
 
-@cache
-def _shipped(name: str) -> Detector:
-    return Detector(getattr(lib, f"cs_{name.replace('-', '_')}")(), (Detector.named, (name,)))
+_BY_NAME = {
+    name: Detector(getattr(lib, f"cs_{name.replace('-', '_')}")(), (Detector.named, (name,)))
+    for name in SHIPPED
+}
+_BY_ARC_LENGTH = {n: _BY_NAME[f"fast{n}"] for n in _ARC_LENGTHS}
 
 
 def detect(
@@ -133,11 +128,11 @@ def detect(
             pixels if `avoid` is given, and otherwise no limit.
         avoid: (N, 2) or (N, 1, 2) points that are already tracked. Rows with NaN are ignored.
     """
-    if n not in _ARC_LENGTHS:
+    if n not in _BY_ARC_LENGTH:
         raise ValueError(
             f"n must be from 9 to 12, not {n!r}; train_tree and compile_tree serve 7 to 16"
         )
-    return _shipped(_ARC_LENGTHS[n]).detect(
+    return _BY_ARC_LENGTH[n].detect(
         image, threshold, nonmax, ties, mask, max_corners, spread, backend, threads,
         min_distance, avoid,
     )  # fmt: skip

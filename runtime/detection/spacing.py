@@ -5,6 +5,7 @@ import numpy as np
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.detection.corners import Corners
 from cornersmith.runtime.geometry.points import Points, point_array, positive
+from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.native import workspace
 
 DEFAULT_DISTANCE = 10.0
@@ -34,15 +35,17 @@ class Spacing:
             return int(area) + 1
         return int(points * min(2 + rule.distance / 3, 16))
 
-    def thin(self, corners: Corners, bits: int, quota: int, *, spread: bool = False) -> Corners:
-        """Return at most `quota` corners of a `bits`-bit image. It overwrites `corners`."""
+    def thin(
+        self, corners: Corners, pixels: Pixels, quota: int, *, spread: bool = False
+    ) -> Corners:
+        """Return at most `quota` of the corners of an image. It overwrites `corners`."""
         count = len(corners)
         quota = min(quota, count)
         kept = lib.cs_space_corners(
             self.rule,
             ffi.from_buffer(_POINTS, corners.xy),
             ffi.from_buffer(_SCORES, corners.score),
-            bits,
+            8 * pixels.itemsize,
             count,
             quota,
             spread,

@@ -18,7 +18,7 @@ MAX_PIXELS = 1 << 28
 MAX_SIDE = 65535
 RGB_WEIGHTS = (9798, 19235, 3735)  # BT.601 in 32768ths, rounded as in OpenCV
 
-_UINT8 = np.dtype(np.uint8)
+_ARRAY, _UINT8, _UINT16 = np.ndarray, np.dtype(np.uint8), np.dtype(np.uint16)
 _BAND_PIXELS = 1 << 15  # converted at a time, so that the 32-bit sums stay in cache
 
 
@@ -36,11 +36,13 @@ def as_pixels(image: ImageLike) -> Pixels:
 
     An array of that kind is returned as it is: it may have any strides, or be read-only or empty.
     """
-    if type(image) is np.ndarray and image.dtype is _UINT8 and image.ndim == 2:
-        height, width = image.shape
-        if width > MAX_SIDE or height > MAX_SIDE or width * height > MAX_PIXELS:
-            check_size(width, height)  # tested here first, because a call costs more than the test
-        return image
+    if type(image) is _ARRAY and image.ndim == 2:
+        dtype = image.dtype
+        if dtype is _UINT8 or (dtype is _UINT16 and image.flags.aligned):
+            height, width = image.shape
+            if width > MAX_SIDE or height > MAX_SIDE or width * height > MAX_PIXELS:
+                check_size(width, height)  # tested here first, as a call costs more than the test
+            return image
     if isinstance(image, np.ndarray):
         return _checked(np.asarray(image))
     if isinstance(image, str | os.PathLike):
