@@ -17,6 +17,11 @@ typedef struct {
     int32_t reach; /* the largest offset in the tests */
 } cs_brief_options;
 
+/* Rounds `count` pairs of x and y to pixels, and marks in `valid` those that cs_brief can describe.
+ * Lists them in `points`, and unrounded in `kept`, which both need room for all. Returns how many. */
+size_t cs_brief_points(const cs_image *image, int32_t reach, const double *xy, size_t count,
+                       uint8_t *valid, cs_point *points, float *kept);
+
 /* Writes bits / 8 bytes for each point. A point needs reach + CS_BRIEF_BLUR pixels on every side. */
 size_t cs_brief_workspace(const cs_image *image, const cs_brief_options *options, size_t count);
 void cs_brief(const cs_image *image, const cs_brief_options *options, const cs_point *points,

@@ -40,9 +40,8 @@ def sources() -> dict[str, str]:
         "moment_weights": (weights, list(zip(*weights, strict=True))),
     }
     plain = ("orb.h", "orb.c", "orb_stages.h", "orb_ranking.c", "orb_tables.c")
-    files = {
-        name: render(f"features/{name}.j2", **context) for name in (*plain, "brief.h", "brief.c")
-    }
+    brief = ("brief.h", "brief.c", "brief_smooth.h")
+    files = {name: render(f"features/{name}.j2", **context) for name in (*plain, *brief)}
     for stem in ("orb_pyramid", "orb_locate", "orb_describe", "brief_smooth"):
         files |= render_kernels(f"features/{stem}.c.j2", stem)
     return files

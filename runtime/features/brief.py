@@ -15,7 +15,8 @@ from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image, workspace
 
 _OPTIONS = ffi.typeof("cs_brief_options *")
-_TESTS = ffi.typeof("cs_test[]")
+_DOUBLES = ffi.typeof("double[]")
+_FLOATS = ffi.typeof("float[]")
 _POINTS = ffi.typeof("cs_point[]")
 _BYTES = ffi.typeof("uint8_t[]")
 
@@ -61,23 +62,24 @@ def brief(
         seed: Fixes that draw. Descriptors match only if their patterns are the same.
         backend: One of `backends()`. All give the same result.
     """
-    view, pixels = c_image(as_pixels(image))
-    tests = as_pattern(pattern, bits, patch_size, seed).tests
-    xy = point_array(points, "points").reshape(-1, 2)
-    reach = int(np.abs(tests).max())
-    margin = reach + lib.CS_BRIEF_BLUR
-    x, y = (nearest := np.floor(xy + 0.5)).T
-    valid = (x >= margin) & (x < view.width - margin) & (y >= margin) & (y < len(pixels) - margin)
-    centres = nearest.compress(valid, axis=0).astype(np.int32)
-    descriptors = np.empty((len(centres), len(tests) // 8), np.uint8)
-    fields = (backend_code(backend), ffi.from_buffer(_TESTS, tests), len(tests), reach)
-    options = ffi.new(_OPTIONS, fields)
-    lib.cs_brief(
+    view, _held = c_image(as_pixels(image))
+    tests = as_pattern(pattern, bits, patch_size, seed)
+    given, code = point_array(points, "points"), backend_code(backend)
+    total = len(given)
+    valid, xy = np.empty(total, np.bool_), np.empty((total, 2), np.float32)
+    centres = ffi.new(_POINTS, total)
+    count = lib.cs_brief_points(
         view,
-        options,
-        ffi.from_buffer(_POINTS, centres),
-        len(centres),
-        workspace(lib.cs_brief_workspace(view, options, len(centres))),
-        ffi.from_buffer(_BYTES, descriptors),
+        tests.reach,
+        ffi.from_buffer(_DOUBLES, given),
+        total,
+        ffi.from_buffer(_BYTES, valid),
+        centres,
+        ffi.from_buffer(_FLOATS, xy),
     )
-    return Descriptions(xy.compress(valid, axis=0).astype(np.float32), descriptors, valid)
+    descriptors = np.empty((count, len(tests) // 8), np.uint8)
+    if count:
+        options = ffi.new(_OPTIONS, (code, tests.c_tests, len(tests), tests.reach))
+        memory = workspace(lib.cs_brief_workspace(view, options, count))
+        lib.cs_brief(view, options, centres, count, memory, ffi.from_buffer(_BYTES, descriptors))
+    return Descriptions(xy if count == total else xy[:count].copy(), descriptors, valid)

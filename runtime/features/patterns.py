@@ -114,6 +114,16 @@ class Pattern:
         )
 
     @cached_property
+    def reach(self) -> int:
+        """The largest offset in the tests."""
+        return int(np.abs(self.tests).max())
+
+    @cached_property
+    def c_tests(self) -> Any:
+        """The tests as a `cs_test[]`."""
+        return ffi.from_buffer("cs_test[]", self.tests)
+
+    @cached_property
     def steered(self) -> Any:
         """The `cs_steered *` that holds the tests at every angle."""
         if not within_disc(self.tests.reshape(-1, 2), ORB_RADIUS).all():
@@ -121,7 +131,7 @@ class Pattern:
                 f"orb needs a pattern that lies within {ORB_RADIUS} pixels of its centre"
             )
         steered = ffi.new("cs_steered *")
-        lib.cs_orb_steer(ffi.from_buffer("cs_test[]", self.tests), len(self), steered)
+        lib.cs_orb_steer(self.c_tests, len(self), steered)
         return steered
 
     def places(self) -> NDArray[np.intp]:
@@ -158,7 +168,7 @@ def _first(pattern: Pattern, bits: int) -> Pattern:
         raise ValueError(
             f"the pattern has {len(pattern)} tests, not {bits}: train_pattern can learn more"
         )
-    return Pattern(pattern.tests[:bits], pattern.recipe)
+    return pattern if bits == len(pattern) else Pattern(pattern.tests[:bits], pattern.recipe)
 
 
 @cache

@@ -27,6 +27,24 @@ def test_equals_the_definition(backend, dtype, count):
     np.testing.assert_array_equal(described.descriptors, reference(image, xy, pattern))
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("reach", [0, 1, 3, 4, 11, 12, 13, 40])
+def test_every_pixel_of_narrow_and_tall_images_at_full_contrast(backend, dtype, reach):
+    rng = np.random.default_rng(reach)
+    tests = rng.integers(-reach, reach + 1, (64, 4))
+    tests[:2] = [[-reach, -reach, reach, reach], [reach, -reach, -reach, reach]]
+    pattern, margin = cs.Pattern(tests), reach + 4
+    for spare in (0, 1, 7, 24):
+        blocks = rng.integers(0, 2, (30 + margin, margin + 13), dtype) * np.iinfo(dtype).max
+        image = blocks.repeat(5, 0).repeat(5, 1)[:, : 2 * margin + 1 + spare]
+        everywhere = np.argwhere(np.ones(image.shape[::-1]))
+        whole = cs.brief(image, everywhere, pattern=pattern, backend=backend)
+        assert len(whole) == (1 + spare) * (len(image) - 2 * margin)
+        np.testing.assert_array_equal(whole.descriptors, reference(image, whole.xy, pattern))
+        patches = cs.brief(image, whole.xy[[0, -1]], pattern=pattern, backend=backend)
+        np.testing.assert_array_equal(patches.descriptors, whole.descriptors[[0, -1]])
+
+
 @pytest.mark.parametrize("bits", [128, 256, 512])
 @pytest.mark.parametrize("pattern", SAMPLINGS)
 def test_points_are_recognised_in_noise(pattern, bits):
