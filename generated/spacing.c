@@ -2,7 +2,10 @@
  * Do not edit: change the template or the tree, then run `make` or `cornersmith emit`. */
 
 /* A grid lists, for each cell, the points whose forbidden disc may reach into it. Cells are wider
- * than a disc, so a point enters four lists at most and a candidate reads only one. */
+ * than a disc, so a point enters four lists at most and a candidate reads only one.
+ *
+ * Walking a list mispredicts, and in a crowd most candidates lie well inside some disc. So each
+ * point also stamps a much finer map of bits, on which one bit rules those out. */
 #include <math.h>
 
 #include "scan.h"
@@ -10,13 +13,31 @@
 
 #define LISTS_PER_POINT 4
 #define CELLS_PER_POINT 2
+#define STAMP_RADIUS 16 /* bits of the map to the distance */
+#define WORDS_PER_CANDIDATE 16 /* a larger map would be too sparse to repay clearing it */
+
+/* The bits that are wholly closer than the distance to all of the middle one. */
+static const uint32_t stamp[2 * STAMP_RADIUS] = {
+0x00000000, 0x00000000, 0x001ff000, 0x007ffc00, 0x01ffff00, 0x03ffff80, 0x07ffffc0, 0x0fffffe0,
+0x1ffffff0, 0x1ffffff0, 0x3ffffff8, 0x3ffffff8, 0x7ffffffc, 0x7ffffffc, 0x7ffffffc, 0x7ffffffc,
+0x7ffffffc, 0x7ffffffc, 0x7ffffffc, 0x7ffffffc, 0x7ffffffc, 0x3ffffff8, 0x3ffffff8, 0x1ffffff0,
+0x1ffffff0, 0x0fffffe0, 0x07ffffc0, 0x03ffff80, 0x01ffff00, 0x007ffc00, 0x001ff000, 0x00000000,
+};
 
 typedef struct {
     double x, y;
     uint32_t next; /* entry 0 ends every list */
 } entry;
 
+/* Words hold bits of a row and run down the columns, so that stamping is two vector loops. */
 typedef struct {
+    uint32_t *words;
+    size_t word_budget, rows;
+    double bits_per_pixel, width, height; /* no area, where there is no map */
+} stamp_map;
+
+typedef struct {
+    stamp_map map;
     double distance, cells_per_pixel;
     int32_t columns, rows;
     uint32_t *heads, used;
@@ -30,6 +51,17 @@ typedef struct {
     uint8_t *kept;
 } thinning;
 
+/* Rows and words to a row, with room for a stamp at the far edge. */
+static double map_rows(const cs_spacing *spacing, double distance)
+{
+    return floor(spacing->height * (STAMP_RADIUS / distance)) + 2 * STAMP_RADIUS;
+}
+
+static double map_words(const cs_spacing *spacing, double distance)
+{
+    return (floor(spacing->width * (STAMP_RADIUS / distance) / 32) + 2) * map_rows(spacing, distance);
+}
+
 static size_t lay_out(thinning *job, void *workspace, const cs_spacing *spacing, size_t count, size_t quota)
 {
     cs_arena arena = cs_arena_open(workspace);
@@ -37,6 +69,8 @@ static size_t lay_out(thinning *job, void *workspace, const cs_spacing *spacing,
     job->taken.cell_budget = CELLS_PER_POINT * most_taken + 1;
     job->taken.heads = cs_arena_take(&arena, job->taken.cell_budget * sizeof(uint32_t));
     job->taken.entries = cs_arena_take(&arena, (LISTS_PER_POINT * most_taken + 1) * sizeof(entry));
+    job->taken.map.word_budget = (size_t)CS_MIN(map_words(spacing, spacing->distance), WORDS_PER_CANDIDATE * (double)count);
+    job->taken.map.words = cs_arena_take(&arena, job->taken.map.word_budget * sizeof(uint32_t));
     job->order = cs_arena_take(&arena, count * sizeof(uint32_t));
     job->spare = cs_arena_take(&arena, count * sizeof(uint32_t));
     job->kept = cs_arena_take(&arena, count);
@@ -65,6 +99,46 @@ static void sort_best_first(thinning *job, const uint32_t *keys, size_t count)
     }
 }
 
+static void clear_map(stamp_map *map, const cs_spacing *spacing, double distance)
+{
+    const double words = map_words(spacing, distance);
+    map->width = map->height = 0;
+    if (words > (double)map->word_budget) return;
+    map->rows = (size_t)map_rows(spacing, distance);
+    map->bits_per_pixel = STAMP_RADIUS / distance;
+    map->width = spacing->width;
+    map->height = spacing->height;
+    memset(map->words, 0, (size_t)words * sizeof *map->words);
+}
+
+/* The word and the bit that lie `offset` bits right of and below a stamp's top left, or NULL. */
+static inline uint32_t *word_at(const stamp_map *map, double x, double y, int offset, int *bit)
+{
+    int64_t column, row;
+    if (!(x >= 0 && x < map->width && y >= 0 && y < map->height)) return NULL;
+    column = (int64_t)(x * map->bits_per_pixel) + offset;
+    row = (int64_t)(y * map->bits_per_pixel) + offset;
+    *bit = (int)(column & 31);
+    return map->words + (size_t)(column >> 5) * map->rows + (size_t)row;
+}
+
+static void stamp_at(const stamp_map *map, double x, double y)
+{
+    int bit;
+    uint32_t *left = word_at(map, x, y, 0, &bit), *right;
+    if (!left) return;
+    right = left + map->rows;
+    for (int row = 0; row < 2 * STAMP_RADIUS; row++) left[row] |= stamp[row] << bit;
+    for (int row = 0; row < 2 * STAMP_RADIUS; row++) right[row] |= stamp[row] >> 1 >> (31 - bit);
+}
+
+static int is_stamped(const stamp_map *map, double x, double y)
+{
+    int bit;
+    const uint32_t *word = word_at(map, x, y, STAMP_RADIUS, &bit);
+    return word && *word >> bit & 1;
+}
+
 static int32_t cell_of(const grid *taken, double position, int32_t cells)
 {
     const double cell = position * taken->cells_per_pixel;
@@ -76,6 +150,7 @@ static void take(grid *taken, double x, double y)
     const double reach = taken->distance;
     const int32_t left = cell_of(taken, x - reach, taken->columns), top = cell_of(taken, y - reach, taken->rows);
     const int32_t right = cell_of(taken, x + reach, taken->columns), bottom = cell_of(taken, y + reach, taken->rows);
+    stamp_at(&taken->map, x, y);
     for (int32_t row = top; row <= bottom; row++) {
         for (int32_t column = left; column <= right; column++) {
             uint32_t *head = taken->heads + (size_t)row * taken->columns + column;
@@ -109,6 +184,7 @@ static size_t restart(grid *taken, const cs_spacing *spacing, double distance)
     taken->columns = CS_MAX((int32_t)ceil(width / cell), 1);
     taken->rows = CS_MAX((int32_t)ceil(height / cell), 1);
     taken->used = 0;
+    clear_map(&taken->map, spacing, distance);
     memset(taken->heads, 0, (size_t)taken->columns * taken->rows * sizeof *taken->heads);
     for (size_t i = 0; i < spacing->avoid_count; i++) {
         const double x = spacing->avoid[2 * i], y = spacing->avoid[2 * i + 1];
@@ -126,8 +202,9 @@ static size_t choose(thinning *job, const float *xy, size_t count, size_t quota)
     memset(job->kept, 0, count);
     for (size_t rank = 0; rank < count && kept < quota; rank++) {
         const size_t i = job->order[rank];
-        if (is_free(&job->taken, xy[2 * i], xy[2 * i + 1])) {
-            take(&job->taken, xy[2 * i], xy[2 * i + 1]);
+        const double x = xy[2 * i], y = xy[2 * i + 1];
+        if (!is_stamped(&job->taken.map, x, y) && is_free(&job->taken, x, y)) {
+            take(&job->taken, x, y);
             job->kept[i] = 1;
             kept++;
         }

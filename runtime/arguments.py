@@ -42,7 +42,8 @@ def in_image_units(threshold: int, pixels: Pixels) -> int:
 def threshold_for(threshold: int | None, pixels: Pixels) -> int:
     """Check a threshold, or return the default for these pixels."""
     if threshold is None:
-        return in_image_units(DEFAULT_THRESHOLD, pixels)
+        is_wide = pixels.itemsize == 2
+        return in_image_units(DEFAULT_THRESHOLD, pixels) if is_wide else DEFAULT_THRESHOLD
     if type(threshold) is int and 0 <= threshold <= 255:
         return threshold
     return whole_number("threshold", threshold, 0, (1 << 8 * pixels.itemsize) - 1)

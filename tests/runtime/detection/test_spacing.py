@@ -60,6 +60,14 @@ def test_a_quota_reaches_as_deep_as_it_must(distance, quota):
     assert_corners(found, expected(image, 0, distance, [], quota))
 
 
+@pytest.mark.parametrize("distance", [2.01, 5, 12.7, 13, 16, 33])
+def test_in_a_crowd_a_point_just_far_enough_is_kept(distance):
+    image = speckle(70, 150, 4)
+    avoid = np.random.default_rng(0).uniform(-3, 153, (9, 2))
+    found = cs.detect(image, 0, nonmax=False, min_distance=distance, avoid=avoid)
+    assert_corners(found, expected(image, 0, distance, avoid, None, nonmax=False))
+
+
 def test_a_distance_that_excludes_nothing_changes_nothing():
     plain = cs.detect(photo("camera") // 8, max_corners=200)
     for distance in (0, 1):
