@@ -1,11 +1,15 @@
 """The `cornersmith` command."""
 
+import atexit
+import gc
+import os
 import pkgutil
 import signal
 import sys
 import threading
 import warnings
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -15,6 +19,13 @@ from cornersmith.commands._terminal import described, one_line
 
 class _Commands(click.Group):
     """Loads only the command that runs, and turns bad input into one line."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not args and not kwargs:  # the whole process is this command
+            # NumPy's idle BLAS threads would spin for 2^28 cycles, on cores that decoding needs.
+            os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+            atexit.register(gc.freeze)  # taking every module apart is a tenth of a short run
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (found.name for found in pkgutil.iter_modules(commands.__path__))

@@ -62,17 +62,26 @@ static char *write_large(char *text, uint32_t number)
     return text + 3;
 }
 
-size_t cs_write_rows(const uint32_t *numbers, size_t rows, size_t columns, const char *ending,
+static inline char *write_field(char *text, int32_t number)
+{
+    text = number < 1000 ? write_small(text, (uint32_t)number) : write_large(text, (uint32_t)number);
+    *text = ',';
+    return text + 1;
+}
+
+size_t cs_write_rows(const int32_t *points, const int32_t *scores, size_t count, const char *ending,
                      size_t ending_length, char *text)
 {
-    char *next = text;
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t column = 0; column < columns; column++, numbers++) {
-            next = *numbers < 1000 ? write_small(next, *numbers) : write_large(next, *numbers);
-            *next++ = ',';
-        }
-        memcpy(next - 1, ending, ending_length);
-        next += ending_length - 1;
+    /* The ending is copied in whole pieces, which need no call, from the spare row's room. */
+    enum { PIECE = 32 };
+    char *next = text, *padded = text + count * (CS_ROW_BYTES + ending_length);
+    memcpy(padded, ending, ending_length);
+    for (size_t i = 0; i < count; i++) {
+        if (points) next = write_field(write_field(next, points[2 * i]), points[2 * i + 1]);
+        if (scores) next = write_field(next, scores[i]);
+        next--;
+        for (size_t done = 0; done < ending_length; done += PIECE) memcpy(next + done, padded + done, PIECE);
+        next += ending_length;
     }
     return (size_t)(next - text);
 }

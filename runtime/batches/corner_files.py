@@ -1,7 +1,8 @@
 """Streams corners to CSV, JSON Lines or NPZ files. docs/files.md gives the layouts."""
 
 import json
-import shutil
+import math
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.frames import FrameResult
-from cornersmith.runtime.io.atomic import is_stream, replacing, writing
+from cornersmith.runtime.io.atomic import creating, is_stream, writing
+from cornersmith.runtime.native import workspace
 
 Bytes = bytes | memoryview
 Integers = NDArray[np.int32]
@@ -22,6 +24,10 @@ Write = Callable[[Frame], None]
 _FORMATS = ("csv", "jsonl", "npz")
 _VERSION = 1
 _BATCH = 1 << 14  # CSV rows formatted at a time, since each repeats the file's name
+_SPOOL_BYTES = 1 << 16
+_INTEGERS = ffi.typeof("int32_t[]")
+
+compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @contextmanager
@@ -31,11 +37,8 @@ def corners_to(path: Path, format_name: str | None = None) -> Iterator[Write]:
     if format_name not in _FORMATS:
         raise ValueError(f"cannot write corners to {path}: use .csv, .jsonl or .npz")
     if format_name == "npz":
-        with (
-            replacing(path) as partial,
-            partial.open("wb") as file,
-            _npz(file, None if is_stream(path) else partial.parent) as write,
-        ):
+        folder = None if is_stream(path) else path.resolve().parent
+        with creating(path) as file, _npz(file, folder) as write:
             yield write
         return
     with writing(path) as add:
@@ -62,59 +65,68 @@ def _csv_rows(frame: Frame, xy: Integers, score: Integers) -> Iterator[Bytes]:
     for start in range(0, len(score), _BATCH):
         part = slice(start, start + _BATCH)
         yield prefix
-        yield _text(b"\n" + prefix, xy[part, 0], xy[part, 1], score[part])[: -len(prefix)]
+        yield _text(xy[part], score[part], b"\n" + prefix)[: -len(prefix)]
 
 
-def _json_line(frame: Frame, xy: Integers, score: Integers) -> tuple[Bytes, ...]:
-    head = json.dumps({"version": _VERSION, **frame_fields(frame)}, separators=(",", ":"))
-    points = b"[" if len(xy) else b"", _text(b"],[", *xy.T)[:-2]
-    scores = _text(b",", score)[:-1]
-    return head[:-1].encode(), b',"xy":[', *points, b'],"score":[', scores, b"]}\n"
+def _json_line(frame: Frame, xy: Integers, score: Integers) -> Iterator[Bytes]:
+    opening = b',"xy":[[' if len(xy) else b',"xy":['
+    yield compact_json({"version": _VERSION, **frame_fields(frame)})[:-1].encode() + opening
+    yield _text(xy, None, b"],[")[:-2]
+    yield b'],"score":['
+    yield _text(None, score, b",")[:-1]
+    yield b"]}\n"
 
 
-def _text(ending: bytes, *columns: Integers) -> memoryview:
-    """Format rows of numbers that are not negative, with commas inside and `ending` after each."""
-    rows, width = len(columns[0]), len(columns)
-    table = np.empty((rows, width), np.uint32)
-    for index, column in enumerate(columns):
-        table[:, index] = column
-    text = np.empty(rows * (width * lib.CS_DECIMAL_BYTES + len(ending)), np.uint8)
-    numbers, room = ffi.from_buffer("uint32_t[]", table), ffi.from_buffer(text)
-    return text.data[: lib.cs_write_rows(numbers, rows, width, ending, len(ending), room)]
+def _text(xy: Integers | None, score: Integers | None, ending: bytes) -> memoryview:
+    """Format a row for each corner, with `ending` after it. The next call reuses the memory."""
+    count = max(0 if each is None else len(each) for each in (xy, score))
+    room = workspace((count + 1) * (lib.CS_ROW_BYTES + len(ending)))
+    length = lib.cs_write_rows(_numbers(xy), _numbers(score), count, ending, len(ending), room)
+    return memoryview(ffi.buffer(room, length))
+
+
+def _numbers(array: Integers | None) -> Any:
+    if array is None:
+        return ffi.NULL
+    return ffi.from_buffer(_INTEGERS, np.ascontiguousarray(array, np.int32))
 
 
 @contextmanager
 def _npz(file: BinaryIO, folder: Path | None) -> Iterator[Write]:
     """Spool each array to disk, because an NPY header needs a length that is known only last."""
+    import shutil
     import tempfile
     import zipfile
 
     types = {"xy": "2<i4", "score": "<i4", "offsets": "<i8", "source": "<i4", "frame": "<i4"}
     rows = {name: np.dtype(code) for name, code in {**types, "time": "<f8"}.items()}
     sources: dict[str, int] = {}
+    corners = 0
     with ExitStack() as stack:
-        spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=folder)) for name in rows}
-
-        def append(**arrays: Any) -> None:
-            for name, values in arrays.items():
-                spools[name].write(np.asarray(values, rows[name].base).tobytes())
-
-        def length(name: str) -> int:
-            return spools[name].tell() // rows[name].itemsize
+        spools = {
+            name: stack.enter_context(tempfile.TemporaryFile(buffering=_SPOOL_BYTES, dir=folder))
+            for name in rows
+        }
 
         def write(frame: Frame) -> None:
+            nonlocal corners
+            corners += len(frame.value.score)
             source = sources.setdefault(str(frame.source), len(sources))
-            append(xy=frame.value.xy, score=frame.value.score, source=source, frame=frame.number)
-            append(offsets=length("score"), time=np.nan if frame.time is None else frame.time)
+            spools["xy"].write(np.ascontiguousarray(frame.value.xy, "<i4"))
+            spools["score"].write(np.ascontiguousarray(frame.value.score, "<i4"))
+            spools["offsets"].write(struct.pack("<q", corners))
+            spools["source"].write(struct.pack("<i", source))
+            spools["frame"].write(struct.pack("<i", frame.number))
+            spools["time"].write(struct.pack("<d", math.nan if frame.time is None else frame.time))
 
-        append(offsets=0)
+        spools["offsets"].write(struct.pack("<q", 0))
         yield write
         with zipfile.ZipFile(file, "w") as archive:
             for name, whole in {"version": _VERSION, "sources": list(sources)}.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, np.array(whole), allow_pickle=False)
             for name, row in rows.items():
-                shape = (length(name), *row.shape)
+                shape = (spools[name].tell() // row.itemsize, *row.shape)
                 header = {"descr": row.base.str, "fortran_order": False, "shape": shape}
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.lib.format.write_array_header_1_0(member, header)

@@ -1,6 +1,5 @@
 """Locating as a batch job, and its results as JSON Lines."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cornersmith.runtime.batches.corner_files import frame_fields
+from cornersmith.runtime.batches.corner_files import compact_json, frame_fields
 from cornersmith.runtime.batches.jobs import Job
 from cornersmith.runtime.frames import Frame, FrameResult
 from cornersmith.runtime.geometry.pose import Pose, planar_pose
@@ -79,7 +78,7 @@ def sightings_to(path: Path) -> Iterator[Callable[[FrameResult[Sightings]], None
         def write(frame: FrameResult[Sightings]) -> None:
             found = [_fields(*sighting) for sighting in frame.value]
             line = {"version": _VERSION, **frame_fields(frame), "found": found}
-            add([json.dumps(line, separators=(",", ":")).encode(), b"\n"])
+            add([compact_json(line).encode(), b"\n"])
 
         yield write
 

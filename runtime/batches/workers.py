@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 from weakref import WeakSet
@@ -20,8 +21,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _BUFFERED_BYTES = 4 << 20  # how far a thread may run ahead of the reader
+_PATIENCE_SECONDS = 0.02  # how long a light result may wait for others to join it
 _TASKS_PER_WORKER = 2
 _ASSUMED_WORKERS = 16  # an executor does not say how many it has
+_SIMPLE = frozenset((int, float, bool, type(None), type(Path())))
+_SIMPLE_BYTES = 32
 
 
 class Workers:
@@ -55,14 +59,14 @@ class Workers:
         task's together.
         """
         started: deque[_Pipe[R] | _Parcel[R]] = deque()
-        argument = self._shared(shared)
+        argument, limit = self._shared(shared), _TASKS_PER_WORKER * self.count
         try:
             for task in tasks:
                 if self._executor is None:
                     started.append(self._threads.start(function(shared, task)))
                 else:
                     started.append(_Parcel(self._executor.submit(_all, function, argument, task)))
-                if len(started) > _TASKS_PER_WORKER * self.count:
+                while started and (len(started) > limit or started[0].is_done()):
                     yield from started[0]
                     started.popleft()
             while started:
@@ -87,11 +91,12 @@ def weight(value: object, depth: int = 4) -> int:
     """Estimate the bytes that a result holds."""
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
-    inside: Any = (
-        value if isinstance(value, tuple | list | dict) else getattr(value, "__dict__", ())
-    )
-    parts = inside.values() if isinstance(inside, dict) else inside
-    return sys.getsizeof(value) + (sum(weight(part, depth - 1) for part in parts) if depth else 0)
+    parts: Any = value if isinstance(value, (tuple, list, dict)) else getattr(value, "__dict__", ())
+    total = sys.getsizeof(value)
+    if depth:
+        for part in parts.values() if isinstance(parts, dict) else parts:
+            total += _SIMPLE_BYTES if type(part) in _SIMPLE else weight(part, depth - 1)
+    return total
 
 
 def _all(function: Callable[[S, T], Iterable[R]], shared: S, task: T) -> list[R]:
@@ -105,12 +110,19 @@ class _Parcel(Generic[R]):
     def __iter__(self) -> Iterator[R]:
         return iter(self._future.result())
 
+    def is_done(self) -> bool:
+        return self._future.done()
+
     def cancel(self) -> None:
         self._future.cancel()
 
 
 class _Pipe(Generic[R]):
-    """A queue from one thread to the reader, bounded in bytes, which the reader can abandon."""
+    """A queue from one thread to the reader, bounded in bytes, which the reader can abandon.
+
+    Waking the reader costs as much as a light job, so it is woken only when half is full or all is
+    done. Otherwise it looks in by itself.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -126,8 +138,10 @@ class _Pipe(Generic[R]):
                 with self._changed:
                     self._results.append(result)
                     self._bytes += size
-                    self._changed.notify()
-                    self._changed.wait_for(lambda: self._bytes < _BUFFERED_BYTES or not self._open)
+                    if self._bytes >= _BUFFERED_BYTES // 2:
+                        self._changed.notify()
+                    while self._bytes >= _BUFFERED_BYTES and self._open:
+                        self._changed.wait()
                 if not self._open:
                     break
         except BaseException as error:
@@ -137,7 +151,8 @@ class _Pipe(Generic[R]):
     def __iter__(self) -> Iterator[R]:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._results or not self._open)
+                while self._open and not self._results:
+                    self._changed.wait(_PATIENCE_SECONDS)
                 ready, self._results, self._bytes = self._results, [], 0
                 self._changed.notify()
             if not ready:
@@ -145,6 +160,9 @@ class _Pipe(Generic[R]):
             yield from ready
         if self._error:
             raise self._error
+
+    def is_done(self) -> bool:
+        return not self._open
 
     def cancel(self) -> None:
         with self._changed:

@@ -1,14 +1,19 @@
 """Writes that leave either the old file or the whole new one."""
 
 import errno
+import io
 import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 StrPath = str | os.PathLike[str]
+
+_BUFFER_BYTES = 1 << 18
+_SEND_BYTES = 1 << 20
 
 
 @contextmanager
@@ -42,6 +47,33 @@ def replacing(path: StrPath) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+class _EagerFile(io.FileIO):
+    """Starts its data on the way to the disk as it comes, so that the last fsync has little left."""
+
+    _unsent = 0
+
+    def write(self, data: Any, /) -> int:
+        count = super().write(data)
+        self._unsent += count
+        if self._unsent >= _SEND_BYTES and hasattr(os, "posix_fadvise"):
+            with suppress(OSError):  # as from a pipe
+                start = max(0, self.tell() - self._unsent)
+                # On Linux this begins the writing, and keeps in cache the pages that need it.
+                os.posix_fadvise(self.fileno(), start, self._unsent, os.POSIX_FADV_DONTNEED)
+            self._unsent = 0
+        return count
+
+
+@contextmanager
+def creating(path: StrPath, mode: str = "w") -> Iterator[BinaryIO]:
+    """Yield a binary file that replaces `path` if the block succeeds."""
+    with (
+        replacing(path) as partial,
+        io.BufferedWriter(_EagerFile(str(partial), mode), _BUFFER_BYTES) as file,
+    ):
+        yield file
+
+
 @contextmanager
 def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes | memoryview]], None]]:
     """Yield a function that adds a record to the new `path`. A stream gets each at once."""
@@ -50,7 +82,7 @@ def writing(path: StrPath) -> Iterator[Callable[[Iterable[bytes | memoryview]], 
         if Path(path) == Path("/dev/stdout"):  # which cannot be opened again if it is a socket
             file = sys.stdout.buffer
         else:  # appending spares what a shell's >> has put behind a descriptor
-            file = stack.enter_context(stack.enter_context(replacing(path)).open("ab"))
+            file = stack.enter_context(creating(path, "a"))
 
         def add(parts: Iterable[bytes | memoryview]) -> None:
             file.writelines(parts)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
-from cornersmith.runtime.io.atomic import StrPath, replacing
+from cornersmith.runtime.io.atomic import StrPath, creating
 from cornersmith.runtime.io.drawing.canvas import Canvas
 
 _PICTURES = {
@@ -37,7 +37,7 @@ def drawing_to(path: StrPath) -> Iterator[Drawing]:
     suffix = Path(path).suffix.lower()
     if suffix not in _PICTURES | _VIDEOS:
         raise ValueError(f"cannot draw to {path}: use one of {', '.join(_PICTURES | _VIDEOS)}")
-    with replacing(path) as partial, partial.open("wb") as file:
+    with creating(path) as file:
         if suffix in _PICTURES:
             picture = _Picture(file, _PICTURES[suffix])
             yield picture
