@@ -87,16 +87,18 @@ def _frames(
     container: InputContainer, stream: av.VideoStream, path: Path
 ) -> Iterator[av.VideoFrame]:
     """Decode a stream. A file that declares no length shows a cut only as a short last packet."""
-    cut = False
+    cut, live = False, is_camera(path)
     for packet in container.demux(stream):
         if packet.size:
             cut = packet.is_corrupt
+        elif live:
+            continue  # Video4Linux empties a damaged frame, and a decoder takes that for the end
         elif cut:
             raise ValueError(f"{path} is truncated: its last frame is incomplete")
         try:
             yield from stream.decode(packet)
         except av.InvalidDataError:
-            if not is_camera(path):  # USB cameras garble a frame now and then
+            if not live:  # USB cameras garble a frame now and then
                 raise
 
 

@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import av
 import numpy as np
 import pytest
@@ -5,6 +8,7 @@ from skimage import data
 
 import cornersmith as cs
 from cornersmith.runtime.frames import Footage
+from cornersmith.runtime.io import video
 from support.clips import difference, panning, write_clip
 
 FRAMES = panning()
@@ -116,6 +120,15 @@ def test_a_playlist_is_not_followed(tmp_path):
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
     with pytest.raises(ValueError, match="not a picture or video"):
         list(cs.read_frames(tmp_path / "list.mp4"))
+
+
+def test_a_camera_goes_on_after_an_empty_packet(tmp_path, monkeypatch):
+    with av.open(write_clip(tmp_path / "a.mkv", FRAMES, codec="ffv1")) as clip:
+        first, *rest = clip.demux()
+        packets = [first, av.Packet(b""), *rest]
+        camera = SimpleNamespace(streams=clip.streams, demux=lambda _: packets)
+        monkeypatch.setattr(video, "open_camera", lambda _: nullcontext(camera))
+        assert len(list(cs.read_frames("camera:0"))) == len(FRAMES)
 
 
 def test_sound_alone_is_refused(tmp_path):
