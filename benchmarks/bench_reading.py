@@ -5,11 +5,14 @@ runs in this process, so its figures leave out Python's start-up, which has its 
 """
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
 from collections import deque
+from collections.abc import Iterator
 from contextlib import redirect_stdout
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -20,18 +23,21 @@ from skimage import data as photos
 import cornersmith as cs
 from benchmarks.timing import race, report
 from cornersmith.cli import main
-from cornersmith.runtime.io.drawing.canvas import Canvas
+from cornersmith.runtime.io.drawing.canvas import GREEN, Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
 from cornersmith.runtime.io.gray import as_pixels
 
 OUTPUTS = ("csv", "jsonl", "npz")
+DRAWN_FRAMES = 60
 
 
 def run(data: Path | None) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         _pictures(data, scratch)
-        _video(sorted((data / "video").iterdir()) if data else [_panning_clip(scratch)], scratch)
+        clips = sorted((data / "video").iterdir()) if data else [_panning_clip(scratch)]
+        _video(clips, scratch)
+        _drawing([clip for clip in clips if clip.is_file()], scratch)
         _start_up(scratch)
 
 
@@ -68,7 +74,7 @@ def _pictures(data: Path | None, scratch: Path) -> None:
 def _video(sources: list[Path], scratch: Path) -> None:
     rivals = {
         "read": lambda source: deque(cs.read_frames(source), 0),
-        "opencv": _opencv_frames,
+        "opencv": lambda source: deque(_opencv_frames(source), 0),
         "summary": _detect,
         **{
             kind: lambda source, kind=kind: _detect(source, "-o", scratch / f"corners.{kind}")
@@ -89,17 +95,46 @@ def _video(sources: list[Path], scratch: Path) -> None:
     )
 
 
+def _drawing(sources: list[Path], scratch: Path) -> None:
+    ours, theirs = scratch / "ours.mp4", scratch / "opencv.mp4"
+    rivals = {
+        "ours": lambda source: _detect(source, "--max-frames", DRAWN_FRAMES, "--draw", ours),
+        "opencv": lambda source: _opencv_drawing(source, theirs),
+    }
+    rows = []
+    for source in sources:
+        frames = sum(1 for _ in islice(cs.read_frames(source), DRAWN_FRAMES))
+        we, they = (each / frames * 1e3 for each in race(rivals, [source], rounds=3).values())
+        size = f"{ours.stat().st_size / theirs.stat().st_size:.2f}"
+        rows.append([source.name, f"{we:.2f}", f"{they:.2f}", f"{they / we:.2f}×", size])
+    report(
+        "`detect --draw out.mp4` (H.264) beside FAST, drawKeypoints and VideoWriter (MPEG-4), "
+        "in ms a frame (target: 2×)",
+        ["Source", "Ours", "OpenCV", "Speed-up", "Size of our file over its"],
+        rows,
+    )
+
+
 def _start_up(scratch: Path) -> None:
+    photo = str(scratch / "astronaut.jpg")
+    opencv = (
+        "import cv2, sys; cv2.FastFeatureDetector_create(20).detect(cv2.imread(sys.argv[1], 0))"
+    )
     commands = {
         "import numpy": ["-c", "import numpy"],
-        "cornersmith detect": ["-m", "cornersmith", "detect", str(scratch / "astronaut.jpg")],
+        "cornersmith detect": ["-m", "cornersmith", "detect", photo],
+        "OpenCV's imread and FAST": ["-c", opencv, photo],
     }
+    # An installed package has its bytecode, which a checkout may lack. The first round writes it.
+    cached = {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
     rivals = {
-        name: lambda _, words=words: subprocess.check_output([sys.executable, *words])
+        name: lambda _, words=words: subprocess.check_output(
+            [sys.executable, *words], env=os.environ | cached
+        )
         for name, words in commands.items()
     }
     rows = [[name, f"{each * 1e3:.0f}"] for name, each in race(rivals, [None]).items()]
-    report("A whole process", ["Command", "ms"], rows)
+    report("A whole process, on one photo", ["Command", "ms"], rows)
 
 
 def _detect(*arguments: object) -> None:
@@ -107,13 +142,22 @@ def _detect(*arguments: object) -> None:
         main(["detect", *map(str, arguments)], standalone_mode=False)
 
 
-def _opencv_frames(source: Path) -> None:
+def _opencv_frames(source: Path) -> Iterator[np.ndarray]:
     if source.is_dir():
-        deque((cv2.imread(path, cv2.IMREAD_GRAYSCALE) for path in source.iterdir()), 0)
+        yield from (cv2.imread(path, cv2.IMREAD_GRAYSCALE) for path in source.iterdir())
         return
     capture = cv2.VideoCapture(source)
     while (frame := capture.read()[1]) is not None:
-        cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+        yield cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+
+
+def _opencv_drawing(source: Path, output: Path) -> None:
+    fast, writer = cv2.FastFeatureDetector_create(20), cv2.VideoWriter()
+    for frame in islice(_opencv_frames(source), DRAWN_FRAMES):
+        if not writer.isOpened():
+            writer.open(str(output), cv2.VideoWriter_fourcc(*"mp4v"), 25, frame.shape[::-1])
+        writer.write(cv2.drawKeypoints(frame, fast.detect(frame), None, GREEN))
+    writer.release()
 
 
 def _panning_clip(scratch: Path) -> Path:

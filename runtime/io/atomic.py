@@ -48,7 +48,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 class _EagerFile(io.FileIO):
-    """Starts its data on the way to the disk as it comes, so that the last fsync has little left."""
+    """Sends its data toward the disk as it comes, so that the last fsync has little left."""
 
     _unsent = 0
 

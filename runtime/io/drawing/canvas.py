@@ -21,14 +21,49 @@ PALETTE: tuple[Colour, ...] = (
     (176, 128, 255),
 )
 _FAR = 1 << 20  # Pillow's coordinates are C ints, and a homography can send a point anywhere
+_SHADES = 8  # between a label's plate and its black letters
 
 
 class Canvas:
-    """A colour copy of a frame. Marks grow with the frame, and are clipped at its edges."""
+    """A frame and its marks, which grow with the frame and are clipped at its edges.
+
+    The marks lie apart as `ink`, an index into `colours` or 0 for none, so that making a video's
+    frame takes colour arithmetic only where there are marks.
+    """
 
     def __init__(self, pixels: Pixels) -> None:
-        self.image = Image.fromarray(_shown(pixels)).convert("RGB")
+        self.gray = _shown(pixels)
+        self.colours: list[Colour] = [(0, 0, 0)]
         self._stroke = max(1, round(max(pixels.shape) / 1000))
+        margin = 3 * self._stroke  # a ring's radius, so that rings need no clipping
+        self._sheet = np.zeros([side + 2 * margin for side in pixels.shape], np.uint8)
+        self.ink = self._sheet[margin:-margin, margin:-margin]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height."""
+        return self.gray.shape[1], self.gray.shape[0]
+
+    @property
+    def image(self) -> Image.Image:
+        """A colour picture of the frame under its marks."""
+        marks = Image.fromarray(self.ink)
+        marks.putpalette(np.array(self.colours, np.uint8).tobytes())
+        image = Image.fromarray(self.gray).convert("RGB")
+        image.paste(marks, mask=Image.fromarray(self.ink != 0))
+        return image
+
+    def fitted(self, width: int, height: int) -> "Canvas":
+        """Return a copy that is scaled to fit this size, and centred on black."""
+        scale = min(width / self.size[0], height / self.size[1])
+        across, down = (max(1, round(side * scale)) for side in self.size)
+        left, top = (width - across) // 2, (height - down) // 2
+        place = np.s_[top : top + down, left : left + across]
+        copy = Canvas(np.zeros((height, width), np.uint8))
+        copy.gray[place] = Image.fromarray(self.gray).resize((across, down))
+        copy.ink[place] = Image.fromarray(self.ink).resize((across, down), Image.Resampling.NEAREST)
+        copy.colours = self.colours.copy()
+        return copy
 
     @classmethod
     def side_by_side(cls, left: Pixels, right: Pixels) -> "Canvas":
@@ -39,16 +74,13 @@ class Canvas:
 
     def points(self, xy: ArrayLike, colour: Colour = GREEN) -> None:
         """Put a ring around each (x, y), which leaves the point itself in view."""
-        radius = 3 * self._stroke
-        centres = _rounded(xy, 1)[:, 0]
-        centres = centres[((centres >= 0) & (centres < self.image.size)).all(axis=1)]
-        width, height = (side + 2 * radius for side in self.image.size)
-        inked = np.zeros((height, width), np.bool_)
-        starts = centres[:, 1] * width + centres[:, 0]
-        distance = np.rint(np.hypot(*np.ogrid[-radius : radius + 1, -radius : radius + 1]))
-        for dy, dx in np.argwhere((distance <= radius) & (distance > radius - self._stroke)):
-            inked.ravel()[starts + (dy * width + dx)] = True
-        self.image.paste(colour, mask=Image.fromarray(inked[radius:-radius, radius:-radius]))
+        x, y = np.rint(np.asarray(xy, np.float64).reshape(-1, 2)).T
+        inside = (x >= 0) & (x < self.size[0]) & (y >= 0) & (y < self.size[1])
+        stride = self._sheet.shape[1]
+        starts = (y[inside] * stride + x[inside]).astype(np.intp)
+        sheet, ink = self._sheet.ravel(), self._ink_for(colour)
+        for dy, dx in _ring(self._stroke):
+            sheet[dy * stride + dx :][starts] = ink
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, colour: Colour = GREEN) -> None:
         """Join each of the (N, 2) `starts` to its end."""
@@ -66,17 +98,34 @@ class Canvas:
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))
         margin = 3 * self._stroke
         _, _, width, height = (extent + margin for extent in font.getbbox(text))
-        draw = ImageDraw.Draw(self.image)
+        plate = Image.new("L", (int(width) + margin + 1, int(height) + 1), 255)
+        ImageDraw.Draw(plate).text((margin, 0), text, 0, font)
+        shades = np.linspace(0, colour, _SHADES).round().astype(int).tolist()
+        inks = np.array([self._ink_for(tuple(shade)) for shade in shades], np.uint8)
+        inked = inks[np.asarray(plate) // (256 // _SHADES)]
         for x, y in _rounded(xy, 1)[:, 0].tolist():
-            left = max(0, min(x, self.image.width - width - margin))
-            top = max(0, min(y, self.image.height) - height)
-            draw.rectangle((left, top, left + width + margin, top + height), colour)
-            draw.text((left + margin, top), text, (0, 0, 0), font)
+            left = max(0, min(x, self.size[0] - plate.width + 1))
+            top = max(0, min(y, self.size[1]) - plate.height + 1)
+            place = self.ink[top : top + plate.height, left : left + plate.width]
+            place[:] = inked[: len(place), : place.shape[1]]
 
     def _segments(self, ends: ArrayLike, colour: Colour, width: int) -> None:
-        draw = ImageDraw.Draw(self.image)
-        for segment in _rounded(ends, 2).reshape(-1, 4).tolist():
-            draw.line(segment, colour, width)
+        points = _rounded(ends, 2)
+        if not len(points):
+            return
+        left, top = (points.min(axis=(0, 1)) - width).clip(0)
+        right, bottom = (points.max(axis=(0, 1)) + width + 1).clip(0)
+        place = self.ink[top:bottom, left:right]
+        mask = Image.new("L", place.shape[::-1])
+        draw = ImageDraw.Draw(mask)
+        for segment in (points - (left, top)).reshape(-1, 4).tolist():
+            draw.line(segment, 1, width)
+        place[np.asarray(mask).view(np.bool_)] = self._ink_for(colour)
+
+    def _ink_for(self, colour: Colour) -> int:
+        if colour not in self.colours[1:]:
+            self.colours.append(colour)
+        return self.colours.index(colour, 1)
 
 
 def _shown(pixels: Pixels) -> Pixels:
@@ -93,6 +142,14 @@ def _rounded(xy: ArrayLike, group: int) -> NDArray[np.int64]:
     """Round to (N, group, 2), leaving out the groups with a point that is not within reach."""
     points = np.asarray(xy, np.float64).reshape(-1, group, 2)
     return np.rint(points[(np.abs(points) < _FAR).all(axis=(1, 2))]).astype(np.int64)
+
+
+@cache
+def _ring(stroke: int) -> list[list[int]]:
+    """Return a ring's pixels as (y, x) from the top left of its square."""
+    radius = 3 * stroke
+    distance = np.rint(np.hypot(*np.ogrid[-radius : radius + 1, -radius : radius + 1]))
+    return list(np.argwhere((distance <= radius) & (distance > radius - stroke)).tolist())
 
 
 @cache

@@ -8,14 +8,14 @@ from typing import BinaryIO
 import av
 import numpy as np
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
-from PIL import Image
+from av.video.reformatter import ColorRange
+from numpy.typing import NDArray
 
-from cornersmith.runtime.io.drawing.canvas import Canvas
+from cornersmith.runtime.io.drawing.canvas import Canvas, Colour
 
 _STILLS_RATE = 10
-_BT601 = 6  # AVCOL_SPC_SMPTE170M, the converter's matrix; players assume BT.709 for untagged HD
-_H264 = {"preset": "superfast", "crf": "20", "bf": "0"}  # AVI cannot time B-frames
+_BT601 = 6  # AVCOL_SPC_SMPTE170M; players assume BT.709 for untagged HD
+_H264 = {"preset": "ultrafast", "crf": "20", "bf": "0"}  # AVI cannot time B-frames
 _VP9 = {"deadline": "realtime", "cpu-used": "8", "crf": "28", "b": "0"}
 
 
@@ -26,24 +26,16 @@ class Video:
 
     def __init__(self, container: OutputContainer) -> None:
         self._container = container
-        self._reformatter = VideoReformatter()
         self._count = 0
         self.stream: av.VideoStream | None = None
 
     def add(self, canvas: Canvas, rate: float | None = None) -> None:
-        image = _even(canvas.image)
         if self.stream is None:
-            self.stream = self._start(image.size, rate or _STILLS_RATE)
+            self.stream = self._start(_even(canvas.size), rate or _STILLS_RATE)
         encoder = self.stream.codec_context
-        if image.size != (size := (encoder.width, encoder.height)):
-            image = _fitted(image, size)
-        frame = av.VideoFrame.from_ndarray(np.asarray(image), format="rgb24")
-        frame = self._reformatter.reformat(
-            frame,
-            format="yuv420p",
-            dst_colorspace=Colorspace.ITU601,
-            dst_color_range=ColorRange.MPEG,
-        )
+        if _even(canvas.size) != (encoder.width, encoder.height):
+            canvas = canvas.fitted(encoder.width, encoder.height)
+        frame = av.VideoFrame.from_numpy_buffer(_planes(canvas), format="yuv420p")
         frame.pts = self._count
         self._count += 1
         self._container.mux(self.stream.encode(frame))
@@ -79,19 +71,36 @@ def encoding(file: BinaryIO, format_name: str, name: str) -> Iterator[Video]:
             container.close()
 
 
-def _even(image: Image.Image) -> Image.Image:
+def _even(size: tuple[int, int]) -> tuple[int, int]:
     """4:2:0 needs even sides. Padding, unlike scaling, leaves every pixel where it was."""
-    size = image.width + image.width % 2, image.height + image.height % 2
-    if size == image.size:
-        return image
-    padded = Image.new("RGB", size)
-    padded.paste(image)
-    return padded
+    return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
-def _fitted(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    scale = min(size[0] / image.width, size[1] / image.height)
-    width, height = (max(1, round(side * scale)) for side in image.size)
-    fitted = Image.new("RGB", size)
-    fitted.paste(image.resize((width, height)), ((size[0] - width) // 2, (size[1] - height) // 2))
-    return fitted
+def _planes(canvas: Canvas) -> NDArray[np.uint8]:
+    """Return limited-range Y, U and V, one under another. Only the marks have any chroma."""
+    width, height = _even(canvas.size)
+    planes = np.full((height * 3 // 2, width), 128, np.uint8)
+    luma, ink = planes[:height], np.zeros((height, width), np.uint8)
+    unpadded = np.s_[: canvas.size[1], : canvas.size[0]]
+    luma[-1] = luma[:, -1] = 16
+    luma[unpadded] = canvas.gray - canvas.gray // 7 + 16  # within a level of 219 / 255, in bytes
+    ink[unpadded] = canvas.ink
+
+    y, *chroma = _yuv(canvas.colours)
+    marked = np.flatnonzero(ink != 0)
+    luma.ravel()[marked] = y.take(ink.ravel()[marked])
+    pairs = np.maximum(ink[::2], ink[1::2])
+    blocks = np.maximum(pairs[:, ::2], pairs[:, 1::2]).ravel()
+    marked = np.flatnonzero(blocks != 0)
+    for plane, values in zip(planes[height:].reshape(2, -1), chroma, strict=True):
+        plane[marked] = values.take(blocks[marked])
+    return planes
+
+
+def _yuv(colours: list[Colour]) -> NDArray[np.uint8]:
+    """Return a row each of Y, U and V, by BT.601."""
+    rgb, weights = np.array(colours).T / 255, np.array([0.299, 0.587, 0.114])
+    y = weights @ rgb
+    u, v = ((rgb[channel] - y) / (1 - weights[channel]) for channel in (2, 0))
+    levels: NDArray[np.float64] = np.rint([16 + 219 * y, 128 + 112 * u, 128 + 112 * v])
+    return levels.astype(np.uint8)

@@ -1,9 +1,10 @@
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
 from cornersmith.runtime.frames import Footage
-from cornersmith.runtime.io.drawing.canvas import GREEN, Canvas
+from cornersmith.runtime.io.drawing.canvas import GREEN, PALETTE, Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
 from support.clips import difference, panning
 
@@ -33,6 +34,9 @@ def test_lines_polygons_and_labels():
     canvas = Canvas(BLACK)
     canvas.lines([[2, 5], [np.inf, 0]], [[9, 5], [0, 0]])
     assert inked(canvas).tolist() == [[x, 5] for x in range(2, 10)]
+    for far in (-900, 900, np.nan):
+        canvas.lines([[far, far]], [[far, 5]])
+    assert len(inked(canvas)) == 8
     canvas.polygon([[20, 10], [900, 10], [900, 30], [20, 30]])
     assert {(59, 10), (59, 30), (20, 20)} <= set(map(tuple, inked(canvas)))
     canvas = Canvas(BLACK)
@@ -77,3 +81,17 @@ def test_a_failed_drawing_leaves_no_file(tmp_path, name, frames, cause):
     with pytest.raises(ValueError, match=cause):
         draw(tmp_path / name, frames)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "webm"])
+def test_a_video_shows_the_colours_of_the_picture(tmp_path, suffix):
+    canvas = Canvas(np.tile(np.arange(255, dtype=np.uint8), (63, 1)))
+    for place, colour in enumerate(PALETTE):
+        for y in range(16):
+            canvas.lines([[32 * place, y]], [[32 * place + 31, y]], colour)
+    with drawing_to(tmp_path / f"a.{suffix}") as drawing:
+        drawing.add(canvas)
+    with av.open(tmp_path / f"a.{suffix}") as container:
+        shown = next(container.decode(video=0)).to_ndarray(format="rgb24").astype(int)
+    samples = np.s_[8:63:32, 16:255:32]
+    assert np.abs(shown[samples] - np.asarray(canvas.image)[samples]).max() <= 4
