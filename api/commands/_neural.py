@@ -1,18 +1,17 @@
 """What the commands that train or run networks share."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from cornersmith.commands._options import Decorator, together
 from cornersmith.commands._terminal import counted, printable
 
 if TYPE_CHECKING:
     from cornersmith.learner.neural.schedule import Outcome
     from cornersmith.runtime.neural.superpoint import SuperPoint
 
-Command = Callable[..., Any]
 _MODEL_SUFFIXES = (".safetensors", ".checkpoint", ".pth", ".pt", ".bin")
 
 device_option = click.option(
@@ -33,9 +32,9 @@ def network_named(text: str, **options: Any) -> "SuperPoint | None":
     return SuperPoint(text, **options) if is_model else None
 
 
-def training_options(*, steps: int, batch: int, output: str) -> Callable[[Command], Command]:
+def training_options(*, steps: int, batch: int, output: str) -> Decorator:
     """Return a decorator that adds a run's options, with these defaults."""
-    options = (
+    return together(
         click.option("--steps", default=steps, show_default=True, help="Batches to learn from."),
         click.option("--batch", default=batch, show_default=True, help="Examples in a batch."),
         click.option("--minutes", type=float, help="Fit the run into this time, by fewer steps."),
@@ -50,13 +49,6 @@ def training_options(*, steps: int, batch: int, output: str) -> Callable[[Comman
             help="The model to write. OUTPUT.checkpoint lets the same command go on after a kill.",
         ),
     )
-
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def check_suffix(output: Path, suffix: str) -> None:

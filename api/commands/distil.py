@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from cornersmith.commands._checks import check_output_name
+from cornersmith.commands._options import learned_output
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -17,13 +18,7 @@ from cornersmith.commands._terminal import counted, printable
 @click.option("--corner-weight", default=32.0, help="The cost of a miss; less gives a faster tree.")
 @click.option("--examples", default=2_000_000, help="The number of pixels to draw.")
 @click.option("--seed", default=0, help="For the drawing of examples.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="tree.json",
-    help="The tree to write.",
-)
+@learned_output("tree")
 def command(labels: Path, output: Path, **options: Any) -> None:
     """Learn a tree, which compiles to C, from the LABELS that `adapt` made."""
     from cornersmith.learner.neural.distillation import distil

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,15 +10,11 @@ import click
 
 from cornersmith.commands._batches import FILE
 from cornersmith.commands._checks import check_output_name, needing_extras, or_stdout
+from cornersmith.commands._options import Decorator, together
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
-Decorator = Callable[[Any], Any]
 _KINDS = ("planar", "geometric", "relief")
-
-
-def _together(*options: Decorator) -> Decorator:
-    return lambda function: reduce(lambda inner, option: option(inner), options[::-1], function)
 
 
 def _method_option(flags: Sequence[str], default: str, choices: str) -> Decorator:
@@ -34,12 +29,12 @@ _detectors = _method_option(
     "fast9, fast12, fast-er, harris, shi-tomasi, dog, harris-laplace, susan, random",
     "One of the defaults, fast7 to fast16, fast12-hand, opencv-fast, all, superpoint, a tree file",
 )
-_files = _together(
+_files = together(
     click.argument("sources", metavar="SOURCE...", nargs=-1, required=True),
     click.option("-o", "--output", "--json", type=FILE, help="Write the full result as JSON."),
     click.option("--plot", type=FILE, help="Draw the result as .png, .svg or .pdf."),
 )
-_rendering = _together(
+_rendering = together(
     click.option(
         "--kind",
         "kinds",

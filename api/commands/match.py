@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cornersmith.commands._batches import FILE
 from cornersmith.commands._checks import needing_extras
 from cornersmith.commands._neural import network_named
 from cornersmith.commands._terminal import counted
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from cornersmith.runtime.io.drawing.canvas import Canvas
     from cornersmith.runtime.io.gray import Pixels
 
-_PATH = click.Path(path_type=Path)
 _MOST_LINES = 150
 
 
@@ -71,8 +71,8 @@ def _summary(found: Registration) -> str:
 
 
 @click.command()
-@click.argument("a", type=_PATH)
-@click.argument("b", type=_PATH)
+@click.argument("a", type=FILE)
+@click.argument("b", type=FILE)
 @click.option(
     "--features", default="orb", show_default=True, help="orb, superpoint or a model's file."
 )
@@ -83,11 +83,11 @@ def _summary(found: Registration) -> str:
     show_default=True,
     help="In each picture.",
 )
-@click.option("--pattern", type=_PATH, help="ORB's tests, from train-pattern.")
+@click.option("--pattern", type=FILE, help="ORB's tests, from train-pattern.")
 @click.option(
     "--threshold", default=3.0, show_default=True, help="An inlier's greatest error, in pixels."
 )
-@click.option("--draw", type=_PATH, help="Draw the matches in this picture.")
+@click.option("--draw", type=FILE, help="Draw the matches in this picture.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     a: Path,

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from cornersmith.commands._batches import FILE
-from cornersmith.commands._checks import check_output_name, needing_extras, or_stdout
+from cornersmith.commands._checks import check_output_name, needing_extras
+from cornersmith.commands._options import learned_output
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -19,7 +19,7 @@ from cornersmith.commands._terminal import counted, printable
     help="A folder with a mask or a table of points named like each picture, or one such file.",
 )
 @click.option("--teacher", help="A detector to imitate: harris, say, or module:function.")
-@click.option("-o", "--output", type=FILE, default="tree.json", help="The tree file to write.")
+@learned_output("tree")
 @click.option("--radius", default=3.5, help="Ask about pixels this near the centre, 1 to 7.")
 @click.option("--max-nodes", default=4000, help="The most questions in the tree.")
 @click.option("--max-depth", default=24, help="The most questions about one pixel.")
@@ -41,7 +41,7 @@ def command(
 
     if (labels is None) == (teacher is None):
         raise click.UsageError("give either --labels or --teacher")
-    footage, output = Footage(sources), or_stdout(output)
+    footage = Footage(sources)
     label_files = [labels, *labels.glob("*")] if labels else []
     check_outputs([output], [*footage.files, *label_files, *files_named(filter(None, [teacher]))])
     check_output_name(output)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from cornersmith.commands._batches import Inputs, max_frames_option, worker_options
-from cornersmith.commands._checks import check_output_name, or_stdout
+from cornersmith.commands._checks import check_output_name
+from cornersmith.commands._options import learned_output
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -22,14 +23,7 @@ from cornersmith.commands._terminal import counted, printable
     "[default: 20, or that share of a 16-bit frame's range]",
 )
 @click.option("--max-nodes", type=int, help="Cap the tree's size, at the cost of more questions.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="tree.json",
-    show_default=True,
-    help="The tree file to write.",
-)
+@learned_output("tree")
 @max_frames_option
 @worker_options
 def command(
@@ -44,7 +38,7 @@ def command(
     from cornersmith.learner.trees.training import NoFramesError, train_on_batch
     from cornersmith.runtime.io.atomic import check_outputs, is_stream
 
-    inputs, output = Inputs(sources), or_stdout(output)
+    inputs = Inputs(sources)
     check_outputs([output], inputs.files)
     check_output_name(output)
     with inputs.batch(**running) as batch, progress("Training", batch.estimate_count) as report:
@@ -59,7 +53,7 @@ def command(
         f"Learned FAST-{n} from {counted(tree.training.frames, 'frame')}: "
         f"{tree.node_count} nodes, depth {tree.depth}, "
         f"{tree.training.questions_per_pixel:.2f} questions per pixel.\n"
-        f"Wrote {printable(str(output))}",
+        f"Wrote {printable(output)}",
         err=is_stream(output),
     )
     inputs.finish(any_done=True)

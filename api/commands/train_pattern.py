@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from cornersmith.commands._checks import check_output_name
+from cornersmith.commands._options import learned_output
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import counted, printable
 
@@ -21,14 +22,7 @@ from cornersmith.commands._terminal import counted, printable
 @click.option("--bits", default=256, show_default=True, help="Tests, a multiple of 64.")
 @click.option("--views", default=200, show_default=True, help="Warped views to learn from.")
 @click.option("--seed", default=0, show_default=True, help="Fixes the views and the search.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="pattern.json",
-    show_default=True,
-    help="The pattern file to write.",
-)
+@learned_output("pattern")
 def command(
     photos: tuple[str, ...], method: str, bits: int, views: int, seed: int, output: Path
 ) -> None:
