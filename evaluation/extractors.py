@@ -52,9 +52,11 @@ def extractor(method: ExtractorLike) -> Counted:
             create = partial(getattr(optional("cv2", method), factory), **options)
             return partial(_with_opencv, create)
         method = orb if method == "orb" else SuperPoint().extract
-    if not callable(method):
+    if hasattr(method, "detectAndCompute"):
+        return partial(_with_opencv, lambda _: method)
+    function = getattr(method, "extract", method)
+    if not callable(function):
         raise TypeError(f"an extractor is a name or a callable, not {type(method).__name__}")
-    function = method
     return counted(function) or (lambda image, _: function(image))
 
 

@@ -5,14 +5,14 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.arguments import each_source
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import PixelWarp, Points, Size, checked_homography, size_of
 from cornersmith.runtime.io.atomic import StrPath
@@ -41,15 +41,28 @@ class _WarpFile:
     source: Size
     size: Size
 
-    def __call__(self, xy: Points) -> Points:
+    def read(self) -> PixelWarp:
         table = read_array(self.path) if self.path.suffix == ".npy" else _numbers(self.path)
         width, height = self.source
-        if table.shape not in ((height, width, 2), (height * width, 2), (height, width * 2)):
+        lines = (width * height, height, 1)  # a line for each pixel, for each row or for all
+        if table.shape not in ((height, width, 2), *((n, 2 * width * height // n) for n in lines)):
             raise ValueError(
                 f"{self.path} must hold an x and a y for each of {width}x{height} pixels, "
                 f"but has shape {table.shape}"
             )
-        return PixelWarp(table.reshape(height, width, 2), self.size)(xy)
+        return PixelWarp(table.reshape(height, width, 2), self.size)
+
+    def __call__(self, xy: Points) -> Points:
+        return self.read()(xy)
+
+
+def with_warps_read(sequence: ImageSequence) -> ImageSequence:
+    """Return a sequence that holds its per-pixel warps, for work that uses them many times."""
+    warps = dict(sequence.warps)
+    for pair, warp in warps.items():
+        if isinstance(warp, _WarpFile):
+            warps[pair] = PixelWarp(warp.read().table.astype(np.float32), warp.size)
+    return replace(sequence, warps=warps)
 
 
 def read_array(path: Path) -> NDArray[np.float64]:
@@ -138,10 +151,8 @@ def read_sequences(folder: StrPath) -> Iterator[ImageSequence]:
 
 def each_sequence(sequences: Sequences) -> Iterator[ImageSequence]:
     """Yield one sequence or several, reading those given as folders, and refuse none at all."""
-    many = isinstance(sequences, Iterable) and not isinstance(sequences, str)
-    listed: Any = sequences if many else [sequences]
     count = 0
-    for each in listed:
+    for each in each_source(sequences):
         count += 1
         if isinstance(each, str | os.PathLike):
             yield from read_sequences(each)

@@ -1,6 +1,7 @@
 """How well features match between views."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -96,7 +97,7 @@ def _scored(
 ) -> list[float]:
     """Return the MEASURES as a mean of both directions, the outline's error and the features."""
     ways = [(i, j) for i, j in (pair, pair[::-1]) if (i, j) in sequence.warps]
-    scores = [one_way(views[i], views[j], sequence.warps[i, j], epsilon) for i, j in ways]
+    scores = [one_way(views[i], views[j], partial(sequence.carry, i, j), epsilon) for i, j in ways]
     first, second = (views[index] for index in pair)
     error = np.nan
     if sequence.homographies:
@@ -119,7 +120,8 @@ def matching(
     Args:
         extractors: One, a list, or a mapping from names. Each is "orb", "opencv-orb", "sift",
             "superpoint", `function(image)` or `function(image, count)`. A function returns
-            `Features`, or points and descriptors as OpenCV's `detectAndCompute` does.
+            `Features`, or points and descriptors as OpenCV's `detectAndCompute` does. An object
+            with that method serves too, as does a `SuperPoint`.
         sequences: One or several, or their folders.
         max_features: The most features of each view.
         epsilon: A point or a match is right if it lies closer than this many pixels to the truth.

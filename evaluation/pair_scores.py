@@ -14,15 +14,18 @@ from cornersmith.runtime.matching.hamming import match, nearest
 MEASURES = ("repeatability", "localisation_error", "matching_score", "mean_average_precision")
 
 
-def average_precision(distance: NDArray[Any], correct: NDArray[np.bool_]) -> float:
+def average_precision(
+    distance: NDArray[Any], correct: NDArray[np.bool_], wanted: int | None = None
+) -> float:
     """Return the area under precision against recall, as the limit on `distance` rises.
 
-    Equal distances pass together, so the order of the matches does not matter.
+    Equal distances pass together, so their order does not matter. Recall is a share of `wanted`,
+    or else of all that are correct.
     """
     _, level = np.unique(distance, return_inverse=True)
     gained = np.bincount(level, correct)
     precision = gained.cumsum() / np.bincount(level).cumsum()
-    return float(precision @ gained / max(1, gained.sum()))
+    return float(precision @ gained / max(1, gained.sum() if wanted is None else wanted))
 
 
 def one_way(here: Described, there: Described, warp: Warp, epsilon: float) -> tuple[float, ...]:

@@ -6,11 +6,13 @@ of the other view lies closer than epsilon. Repeatability is repeated / useful, 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cornersmith.evaluation.neighbours import close_pairs
+from cornersmith.evaluation.results import scored_points
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.evaluation.warps import Points
 from cornersmith.runtime.geometry.points import positive
@@ -54,10 +56,11 @@ def repeat_rates(
     """Return repeatability by detector, epsilon and setting, from `sweeps[detector][view]`."""
     useful = np.zeros((len(sweeps), 1, sweeps[0][0].settings))
     repeated = np.zeros((len(sweeps), len(epsilons), useful.shape[2]))
-    for (i, j), warp in sequence.warps.items():
+    for i, j in sequence.warps:
         # One call serves all detectors, since a warp may have a large file to read.
         starts = [views[i].xy for views in sweeps]
-        landed = np.split(warp(np.concatenate(starts)), np.cumsum([*map(len, starts)]))
+        carried = sequence.carry(i, j, np.concatenate(starts))
+        landed = np.split(carried, np.cumsum([*map(len, starts)]))
         for index, views in enumerate(sweeps):
             here, there, xy = views[i], views[j], landed[index]
             useful[index] += here.count(here.found * ~np.isnan(xy[:, 0]))
@@ -69,9 +72,10 @@ def repeat_rates(
     return repeated / np.maximum(useful, 1)
 
 
-def repeat_rate(sequence: ImageSequence, points: Sequence[ArrayLike], epsilon: float = 5) -> float:
-    """Return the repeatability of given corners: one (N, 2) array for each view."""
+def repeat_rate(sequence: ImageSequence, points: Sequence[Any], epsilon: float = 5) -> float:
+    """Return the repeatability of given corners: those of each view, as a detector returns them."""
     if len(points) != len(sequence.images):
         raise ValueError(f"{len(sequence.images)} views need as many sets of points")
-    sweeps = [Sweep.of([np.asarray(xy, np.float64).reshape(-1, 2)]) for xy in points]
+    views = zip(points, sequence.images, strict=True)
+    sweeps = [Sweep.of([scored_points(found, image, "a view")[0]]) for found, image in views]
     return float(repeat_rates(sequence, [sweeps], [positive(epsilon, "epsilon")]).item())

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from cornersmith.evaluation.warps import (
     Matrix,
     PlanarWarp,
+    Points,
     Warp,
     checked_homography,
+    clipped,
     size_of,
 )
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
@@ -48,6 +50,8 @@ class ImageSequence:
         object.__setattr__(self, "images", tuple(map(as_pixels, self.images)))
         if not self.warps:
             raise ValueError(f"the sequence {self.name} needs two pictures and a warp between them")
+        if not all(map(callable, self.warps.values())):
+            raise TypeError("a warp is a function of points: give matrices to ImageSequence.planar")
         if not all(image.size for image in self.images):
             raise ValueError(f"the sequence {self.name} holds an empty picture")
         if unknown := set(self.warps) - set(permutations(range(len(self.images)), 2)):
@@ -87,6 +91,10 @@ class ImageSequence:
     def views(self) -> tuple[Pixels, ...]:
         """The pictures after the first, to which `homographies` lead."""
         return self.images[1:]
+
+    def carry(self, start: int, end: int, xy: Points) -> Points:
+        """Take points from one view to another. Those that land outside it become NaN."""
+        return clipped(np.asarray(self.warps[start, end](xy), float), size_of(self.images[end]))
 
     def pairs(self) -> Iterator[Pair]:
         """Yield every ordered pair of views that has a warp."""

@@ -1,5 +1,7 @@
 """Times detectors at equal numbers of corners."""
 
+from __future__ import annotations
+
 import os
 import statistics
 import sys
@@ -15,6 +17,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.arguments import each_source
 from cornersmith.evaluation.curves import MAX_CORNERS
 from cornersmith.evaluation.detectors import Contender, Detectors, contenders
 from cornersmith.evaluation.reports import Report, label, text_table
@@ -22,7 +25,6 @@ from cornersmith.evaluation.results import ranked_points, scored_points
 from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.frames import read_frames
 from cornersmith.runtime.geometry.points import positive
-from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
 
 _FRAMES = 16
@@ -111,7 +113,7 @@ def _run(call: Callable[[], Any], _: int) -> Any:
 
 def speed(
     detectors: Detectors,
-    frames: StrPath | Iterable[ImageLike],
+    frames: ImageLike | Iterable[ImageLike],
     *,
     corners: int = 500,
     rate: float = 30,
@@ -130,9 +132,7 @@ def speed(
     """
     if isinstance(frames, str | os.PathLike):
         frames = islice(read_frames(frames), _FRAMES)
-    elif isinstance(frames, np.ndarray) and frames.ndim == 2:
-        frames = [frames]
-    rivals, images = contenders(detectors, backend), [as_pixels(frame) for frame in frames]
+    rivals, images = contenders(detectors, backend), list(map(as_pixels, each_source(frames)))
     count, rate = whole_number("corners", corners, 1, MAX_CORNERS), positive(rate, "rate")
     rounds = whole_number("rounds", rounds, 1)
     if not images:

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from cornersmith.evaluation.arguments import each_source
 from cornersmith.runtime.frames import Footage
-from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels
+from cornersmith.runtime.io.gray import Pixels, as_pixels
 
-
-def each_source(frames: ImageLike | Iterable[ImageLike]) -> Iterable[Any]:
-    """Return the pictures and paths in an argument that is one of those, a stack or an iterable."""
-    if isinstance(frames, np.ndarray):
-        is_stack = frames.ndim == 4 or (frames.ndim == 3 and frames.shape[2] > 4)
-        is_many = is_stack or (frames.ndim == 1 and frames.dtype.kind in "OU")
-    else:
-        is_many = not isinstance(frames, str | bytes)
-    return frames if is_many and isinstance(frames, Iterable) else [frames]
+_MAX_NAMES = 100
 
 
 def named_pictures(images: Any, unnamed: str = "in memory") -> Iterator[tuple[Pixels, str]]:
@@ -29,3 +23,15 @@ def named_pictures(images: Any, unnamed: str = "in memory") -> Iterator[tuple[Pi
             yield from ((frame.pixels, frame.source.name) for frame in Footage(source))
         else:
             yield as_pixels(source), unnamed
+
+
+def sample_slot(seen: int, size: int, rng: np.random.Generator) -> int | None:
+    """Return where a stream's next item goes in an even sample of it, or None to pass it over."""
+    slot = seen if seen < size else int(rng.integers(seen + 1))
+    return slot if slot < size else None
+
+
+def listed_names(names: Collection[str]) -> tuple[str, ...]:
+    """Return the names of the sources as a file records them."""
+    more = [f"and {len(names) - _MAX_NAMES} more"] if len(names) > _MAX_NAMES else []
+    return (*islice(names, _MAX_NAMES), *more)

@@ -12,20 +12,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cornersmith.evaluation.folders import read_sequence, sequence_folders
+from cornersmith.evaluation.arguments import each_source
+from cornersmith.evaluation.folders import read_sequence, sequence_folders, with_warps_read
 from cornersmith.evaluation.photometric import eight_bit, random_photometric
 from cornersmith.evaluation.resampling import oversampled_warp
 from cornersmith.evaluation.sequences import ImageSequence
-from cornersmith.evaluation.warps import Matrix, random_homography, translation
-from cornersmith.learner.frames import named_pictures
-from cornersmith.learner.trees.training import listed_names
+from cornersmith.evaluation.warps import Matrix, PixelWarp, random_homography, translation
+from cornersmith.learner.frames import listed_names, named_pictures, sample_slot
 from cornersmith.runtime.detection.detector import detect
 from cornersmith.runtime.io.gray import ImageLike
 
 Sources: TypeAlias = "ImageLike | ImageSequence | Iterable[ImageLike | ImageSequence]"
 Picture = NDArray[np.uint8]
 
-MAX_PIXELS = 1 << 31
+MAX_BYTES = 1 << 31
 SMALLEST_SIDE = 64
 _SIZE = 328, 240
 _PATCH = 800  # pixels of a photo that a pair may see, along each axis
@@ -66,8 +66,7 @@ def _pair(patch: Picture, rng: np.random.Generator) -> ImageSequence:
 
 
 def _each(sources: Any) -> Iterator[tuple[ImageSequence | Picture, str]]:
-    is_many = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | np.ndarray)
-    for source in sources if is_many else [sources]:
+    for source in each_source(sources):
         if isinstance(source, ImageSequence):
             yield source, source.name
         elif isinstance(source, str | os.PathLike) and (found := sequence_folders(Path(source))):
@@ -76,16 +75,46 @@ def _each(sources: Any) -> Iterator[tuple[ImageSequence | Picture, str]]:
             yield from ((eight_bit(pixels), name) for pixels, name in named_pictures(source))
 
 
+class _Photos:
+    """An even sample of photos. Of a large one, it keeps only the patches that pairs will show."""
+
+    def __init__(self, pairs: int, rng: np.random.Generator) -> None:
+        self._pairs, self._rng, self._seen = pairs, rng, 0
+        self._parts: list[list[Picture]] = []  # for each photo: itself, or its patches
+        self._uses = pairs  # the most pairs that one photo will serve
+
+    def add(self, photo: Picture) -> None:
+        slot = sample_slot(self._seen, self._pairs, self._rng)
+        self._seen += 1
+        if slot is None:
+            return
+        self._parts[slot : slot + 1] = [[photo]]
+        before, self._uses = self._uses, -(-self._pairs // len(self._parts))
+        for parts in self._parts if self._uses < before else [self._parts[slot]]:
+            if parts[0].size > self._uses * _PATCH**2:
+                parts[:] = [_patch(parts[0], self._rng) for _ in range(self._uses)]
+            del parts[self._uses :]
+
+    def pairs(self) -> Iterator[ImageSequence]:
+        for index in range(self._pairs if self._parts else 0):
+            turn, photo = divmod(index, len(self._parts))
+            parts = self._parts[photo]
+            yield _pair(_patch(parts[turn % len(parts)], self._rng), self._rng)
+
+
+def _size(sequence: ImageSequence) -> int:
+    tables = (each.table for each in sequence.warps.values() if isinstance(each, PixelWarp))
+    return sum(array.nbytes for array in (*sequence.images, *tables))
+
+
 def gather(sources: Sources, pairs: int, seed: int) -> tuple[list[ImageSequence], tuple[str, ...]]:
     """Return the given sequences and `pairs` rendered from any photos, and the sources' names.
 
     Photos are read once. Of more than `pairs` photos, a random `pairs` are kept.
     """
-    rng = np.random.default_rng(seed)
-    given: list[ImageSequence] = []
-    photos: list[Picture] = []
+    sequences: list[ImageSequence] = []
+    photos, held = _Photos(pairs, np.random.default_rng(seed)), 0
     names: dict[str, None] = {}
-    seen = held = 0
     for item, name in _each(sources):
         names[name] = None
         images = item.images if isinstance(item, ImageSequence) else [item]
@@ -93,16 +122,14 @@ def gather(sources: Sources, pairs: int, seed: int) -> tuple[list[ImageSequence]
             raise ValueError(f"{name}: a picture needs {SMALLEST_SIDE} pixels a side or more")
         if not any(np.ptp(image) for image in images):
             continue  # as a fade to black gives
-        if isinstance(item, ImageSequence):
-            given.append(replace(item, images=tuple(map(eight_bit, images))))
-            held += sum(image.size for image in images)
-        elif (slot := seen if seen < pairs else int(rng.integers(seen + 1))) < pairs:
-            held += item.size - (photos[slot].size if slot < seen else 0)
-            photos[slot : slot + 1] = [item]
-        seen += not isinstance(item, ImageSequence)
-        if held > MAX_PIXELS:
-            raise ValueError(f"the pictures to learn from exceed {MAX_PIXELS:,} pixels: give fewer")
-    if not given and not photos:
+        if not isinstance(item, ImageSequence):
+            photos.add(item)
+            continue
+        sequences.append(replace(with_warps_read(item), images=tuple(map(eight_bit, images))))
+        held += _size(sequences[-1])
+        if held > MAX_BYTES:
+            raise ValueError(f"the sequences to learn from exceed {MAX_BYTES:,} bytes: give fewer")
+    sequences += photos.pairs()
+    if not sequences:
         raise ValueError("there are no photos or sequences to learn from, or all are blank")
-    rendered = [_pair(_patch(photos[i % len(photos)], rng), rng) for i in range(pairs) if photos]
-    return given + rendered, listed_names(names)
+    return sequences, listed_names(names)

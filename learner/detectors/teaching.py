@@ -18,8 +18,8 @@ from cornersmith.learner.detectors.held_out import HeldOut, Strips, check, first
 from cornersmith.learner.detectors.id3 import grow
 from cornersmith.learner.detectors.labels import as_labels
 from cornersmith.learner.detectors.lessons import labelled_pictures
+from cornersmith.learner.frames import listed_names
 from cornersmith.learner.trees.questions import questions_per_pixel
-from cornersmith.learner.trees.training import listed_names
 from cornersmith.runtime.arguments import in_image_units, whole_number
 from cornersmith.runtime.geometry.points import positive
 from cornersmith.runtime.io.gray import ImageLike

@@ -12,6 +12,7 @@ from PIL import Image
 
 from cornersmith.evaluation.photometric import eight_bit
 from cornersmith.evaluation.warps import Points, in_view, size_of
+from cornersmith.learner.frames import listed_names
 from cornersmith.runtime.io.atomic import StrPath, replacing
 from cornersmith.runtime.io.images import read_image
 from cornersmith.runtime.io.stored import load_json, save_json
@@ -19,7 +20,6 @@ from cornersmith.runtime.io.stored import load_json, save_json
 _VERSION = 1
 _INDEX = "labels.json"
 _KEY_DIGITS = 16
-_MAX_NAMES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ class LabelFolder:
             sources.add(source)
             counts.append(len(xy))
             digest.update(key.encode() + xy.tobytes())
-        return Survey(sorted(sources)[:_MAX_NAMES], counts, digest.hexdigest()[:_KEY_DIGITS])
+        return Survey([*listed_names(sorted(sources))], counts, digest.hexdigest()[:_KEY_DIGITS])
 
     def __contains__(self, key: str) -> bool:
         return (self.folder / f"{key}.json").exists()

@@ -1,11 +1,12 @@
 """Scores a detector on rendered shapes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cornersmith.evaluation.pair_scores import average_precision
 from cornersmith.learner.neural.degrading import degraded
 from cornersmith.learner.neural.shapes import CORNERLESS, KINDS, render
 
@@ -35,19 +36,11 @@ def shapes_precision(
             found[kind] += _judged(xy, score, truth, radius)
             corners[kind] += int(_inside(truth).sum())
     false = [point for kind in CORNERLESS for point in found[kind]]
-    return {
-        kind: average_precision(found[kind] + false, corners[kind])
-        for kind in KINDS
-        if kind not in CORNERLESS
-    }
-
-
-def average_precision(points: Iterable[tuple[float, bool]], corners: int) -> float:
-    """Return the area under precision against recall, for points given as (score, is right)."""
-    # Among equal scores the wrong come first, so that ties flatter no detector.
-    right = np.array([hit for _, hit in sorted(points, key=lambda p: (-p[0], p[1]))], bool)
-    precision = right.cumsum() / np.arange(1, len(right) + 1)
-    return float(precision[right].sum() / max(1, corners))
+    precisions = {}
+    for kind in (kind for kind in KINDS if kind not in CORNERLESS):
+        score, right = np.reshape(found[kind] + false, (-1, 2)).T
+        precisions[kind] = average_precision(-score, right > 0, corners[kind])
+    return precisions
 
 
 def _inside(xy: NDArray[Any]) -> NDArray[np.bool_]:

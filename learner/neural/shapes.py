@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-Points = NDArray[np.float64]
+from cornersmith.evaluation.warps import Points, rotations
+
 # Polygons to paint in turn, and their corners, about the origin and within a radius of 1.
 Figure = tuple[list[Points], Points]
 
@@ -129,8 +130,7 @@ def render(
     corners = []
     for centre, radius in _places(rng, size):
         polygons, points = _FIGURES[kind](rng, 1 / radius)
-        cos, sin = radius * _on_circle(rng.uniform(0, 2 * np.pi, 1))[0]
-        turn = np.array([[cos, sin], [-sin, cos]])
+        turn = radius * rotations(rng.uniform(0, 2 * np.pi)).T
         shades = _shades(rng, level, kind, len(polygons))
         for polygon, shade in zip(polygons, shades, strict=True):
             fine = np.floor((polygon @ turn + centre + 0.5) * _FINE)

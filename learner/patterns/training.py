@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from cornersmith.evaluation.photometric import eight_bit
-from cornersmith.learner.frames import named_pictures
+from cornersmith.learner.frames import named_pictures, sample_slot
 from cornersmith.learner.patterns.greedy import choose_uncorrelated
 from cornersmith.learner.patterns.patches import POINTS, Bytes, collect
 from cornersmith.learner.patterns.triplets import choose_by_triplets
@@ -40,10 +40,8 @@ def _sample(
     kept: list[tuple[Bytes, str]] = []
     usable = (frame for frame in frames if min(frame[0].shape) >= _LEAST_SIDE)
     for seen, (pixels, name) in enumerate(usable):
-        if seen < most:
-            kept.append((_shrunk(pixels), name))
-        elif (place := rng.integers(seen + 1)) < most:
-            kept[place] = _shrunk(pixels), name
+        if (slot := sample_slot(seen, most, rng)) is not None:
+            kept[slot : slot + 1] = [(_shrunk(pixels), name)]
     if not kept:
         raise ValueError(f"there is no photo of at least {_LEAST_SIDE}×{_LEAST_SIDE} pixels")
     return kept

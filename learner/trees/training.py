@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 from cornersmith.codegen.trees.model import Training, Tree
 from cornersmith.codegen.trees.ring import checked_arc_length
-from cornersmith.learner.frames import each_source
+from cornersmith.evaluation.arguments import each_source
+from cornersmith.learner.frames import listed_names
 from cornersmith.learner.trees.counting import Counter, counter_for
 from cornersmith.learner.trees.growing import grow
 from cornersmith.learner.trees.patterns import PatternCounts
@@ -24,8 +25,6 @@ from cornersmith.runtime.batches.batch import Batch
 from cornersmith.runtime.batches.workers import Workers
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.io.sources import OnError, list_files
-
-_MAX_NAMES = 100
 
 Counted = Generator[tuple[int, str], None, None]  # each frame's threshold, and its source's name
 
@@ -137,8 +136,3 @@ def _count_files(batch: Batch, counter: Counter, named: Collection[Path]) -> Cou
             in_sequence = frame.time is None and frame.source not in named
             folder = frame.source.absolute().parent.name
             yield frame.value, f"{folder}/" if in_sequence else frame.source.name
-
-
-def listed_names(names: dict[str, None]) -> tuple[str, ...]:
-    more = [f"and {len(names) - _MAX_NAMES} more"] if len(names) > _MAX_NAMES else []
-    return (*islice(names, _MAX_NAMES), *more)

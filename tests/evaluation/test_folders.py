@@ -1,23 +1,17 @@
 import numpy as np
 import pytest
-from PIL import Image
 
 from cornersmith import evaluation as ev
 from cornersmith.evaluation.warps import pixel_grid
 from support.pictures import photo
+from support.sequences import write_cambridge, write_sequence
 
 SIZE = (64, 48)
 FLAT = ev.render_sequence(photo("camera"), views=3, size=SIZE)
 
 
-def write_planar(folder, picture="img{}.ppm", matrix="H1to{}p"):
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, image in enumerate(FLAT.images, 1):
-        mode = "RGB" if picture.endswith("ppm") else "L"
-        Image.fromarray(image).convert(mode).save(folder / picture.format(number))
-    for number, homography in enumerate(FLAT.homographies, 2):
-        np.savetxt(folder / matrix.format(number), -0.5 * homography)
-    return folder
+def write_planar(folder, *layout):
+    return write_sequence(folder, FLAT, *layout)
 
 
 @pytest.mark.parametrize(
@@ -47,21 +41,24 @@ def test_matrices_as_windows_saves_them(tmp_path):
 @pytest.mark.parametrize("suffix", [".warp", ".npy"])
 def test_per_pixel_warps_score_as_the_exact_ones(tmp_path, suffix):
     scene = ev.render_sequence(photo("camera"), "geometric", views=3, size=(120, 90))
-    for name in ("frames", "warps"):
-        (tmp_path / name).mkdir()
-    for number, image in enumerate(scene.images):
-        Image.fromarray(image).save(tmp_path / f"frames/frame_{number}.pgm")
-    for (i, j), warp in scene.warps.items():
-        table = np.nan_to_num(warp(pixel_grid((120, 90))), nan=-1)
-        write = np.save if suffix == ".npy" else np.savetxt
-        write(tmp_path / f"warps/warp_{i}_{j}{suffix}", table)
+    write_cambridge(tmp_path, scene, suffix)
     read, exact = (ev.repeatability("fast9", x) for x in (ev.read_sequences(tmp_path), scene))
     assert exact.area("fast9") > 500
     np.testing.assert_array_equal(read.rates, exact.rates)
 
-    write(tmp_path / f"warps/warp_0_1{suffix}", table[:-1])
+    write = np.save if suffix == ".npy" else np.savetxt
+    write(tmp_path / f"warps/warp_0_1{suffix}", np.zeros((120 * 90 - 1, 2)))
     with pytest.raises(ValueError, match=r"warp_0_1.* each of 120x90 pixels"):
         ev.repeatability("fast9", ev.read_sequences(tmp_path))
+
+
+@pytest.mark.parametrize("lines", [64 * 48, 48, 1])
+def test_a_warp_file_may_break_its_lines_by_pixel_by_row_or_not_at_all(tmp_path, lines):
+    table = pixel_grid(SIZE) + np.array([2, 1])
+    table[0] = -1
+    np.savetxt(write_cambridge(tmp_path, FLAT) / "warps/warp_0_1.warp", table.reshape(lines, -1))
+    moved = ev.read_sequence(tmp_path).warps[0, 1](np.array([(0.0, 0), (5, 30), (63, 0)]))
+    np.testing.assert_array_equal(moved, [(np.nan, np.nan), (7, 31), (np.nan, np.nan)])
 
 
 def test_a_point_between_pixels_moves_with_its_nearest():

@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -53,6 +54,8 @@ def test_average_precision_by_hand():
     assert average_precision(-np.arange(4), correct) == 0.5
     assert average_precision(np.array([0, 0, 1, 1]), correct) == 0.5
     assert average_precision(np.arange(4), correct & False) == 0
+    assert average_precision(np.arange(4), correct, wanted=4) == pytest.approx((1 + 2 / 3) / 4)
+    assert average_precision(np.arange(0), correct[:0], wanted=5) == 0
 
 
 def test_real_extractors_solve_a_rendered_plane():
@@ -60,6 +63,12 @@ def test_real_extractors_solve_a_rendered_plane():
     for result in ev.matching(["orb", "opencv-orb", "sift"], sequence).summary().values():
         assert result["homography_5px"] == 1
         assert 0.3 < result["matching_score"] < result["repeatability"]
+
+
+def test_an_extractor_of_opencvs_serves_as_it_is():
+    sequence = ev.render_sequence(photo("camera"), views=2, size=(200, 150))
+    by_name, itself = ev.matching(["opencv-orb", cv2.ORB_create(1000)], sequence).scores
+    np.testing.assert_array_equal(itself, by_name)
 
 
 def test_a_scene_that_is_not_flat_has_no_homography_score(tmp_path):

@@ -43,6 +43,19 @@ def test_points_out_of_view_do_not_count():
     assert ev.repeat_rate(shifted(10), [first, second]) == 2 / 3
 
 
+def test_a_warp_of_the_users_need_not_mark_what_leaves_the_view():
+    sequence = ev.ImageSequence("it", [BLANK] * 2, {(0, 1): lambda xy: xy + np.array([10, 0])})
+    assert ev.repeat_rate(sequence, [[(10, 10), (195, 10)], [(20, 10)]]) == 1
+    with pytest.raises(TypeError, match="planar"):
+        ev.ImageSequence("it", [BLANK] * 2, {(0, 1): np.eye(3)})
+
+
+def test_points_may_come_with_scores():
+    scored = np.array([(10, 10, 7), (50, 50, 9)])
+    corners = cs.Corners(scored[:, :2], scored[:, 2])
+    assert ev.repeat_rate(shifted(0), [scored, corners]) == 1
+
+
 def test_epsilon_is_strict():
     points = [[(10, 10)], [(13, 14)]]
     assert ev.repeat_rate(shifted(0), points, 5) == 0

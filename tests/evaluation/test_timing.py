@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from cornersmith import evaluation as ev
@@ -27,3 +28,9 @@ def test_detectors_are_timed_at_equal_counts():
 def test_no_frames_are_refused():
     with pytest.raises(ValueError, match="no frames"):
         ev.speed("fast9", [])
+
+
+def test_a_colour_picture_is_not_taken_for_a_stack_of_frames():
+    with pytest.raises(ValueError, match="to_gray"):
+        ev.speed("fast9", np.zeros((40, 60, 3), np.uint8))
+    assert ev.speed("fast9", np.zeros((3, 40, 60), np.uint8), rounds=1).frames == 3

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cornersmith.learner.neural.precision import average_precision, shapes_precision
+from cornersmith.learner.neural.precision import shapes_precision
 from cornersmith.learner.neural.shapes import CORNERLESS, KINDS, render
 
 
@@ -14,7 +14,7 @@ def test_listed_corners_lie_on_contrast(kind):
         assert (image.shape, image.dtype) == ((90, 130), np.uint8)
         contrast = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((5, 5)))
         x, y = np.rint(xy).astype(int).T
-        assert (contrast[y, x] >= 10).mean() > 0.9 if len(xy) else True
+        assert not len(xy) or (contrast[y, x] >= 10).mean() > 0.9
         count += len(xy)
     assert (count == 0) if kind in CORNERLESS else (count > 40)
 
@@ -28,12 +28,6 @@ def test_corners_are_placed_to_a_fraction_of_a_pixel():
         errors += list(refined - xy)
     assert np.abs(np.median(errors, axis=0)).max() < 0.08
     assert np.median(np.linalg.norm(errors, axis=1)) < 0.3
-
-
-def test_average_precision_counts_misses_false_points_and_ties():
-    assert average_precision([(3, True), (2, False), (1, True)], 4) == (1 + 2 / 3) / 4
-    assert average_precision([(1, True), (1, False)], 1) == 0.5
-    assert average_precision([], 5) == 0
 
 
 @pytest.mark.parametrize(("copies", "shift", "expected"), [(1, 0, 1), (2, 0, 0.5), (1, 500, 0)])
