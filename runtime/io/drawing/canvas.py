@@ -60,8 +60,9 @@ class Canvas:
         left, top = (width - across) // 2, (height - down) // 2
         place = np.s_[top : top + down, left : left + across]
         copy = Canvas(np.zeros((height, width), np.uint8))
-        copy.gray[place] = Image.fromarray(self.gray).resize((across, down))
-        copy.ink[place] = Image.fromarray(self.ink).resize((across, down), Image.Resampling.NEAREST)
+        gray = Image.fromarray(self.gray).resize((across, down))
+        ink = Image.fromarray(self.ink).resize((across, down), Image.Resampling.NEAREST)
+        copy.gray[place], copy.ink[place] = np.asarray(gray), np.asarray(ink)
         copy.colours = self.colours.copy()
         return copy
 
