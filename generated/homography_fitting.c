@@ -95,8 +95,7 @@ float cs_fitting_support(const cs_fitting *s, const double h[9], float rival)
     }
 }
 
-/* Fills `squares`, lists the matches within `reach` and returns how many. */
-static int32_t list_within(const cs_fitting *s, const double h[9], double reach)
+int32_t cs_fitting_list(const cs_fitting *s, const double h[9], double reach)
 {
     static cs_errors_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_homography_errors);
     const int32_t total = s->table.count;
@@ -112,14 +111,14 @@ static int32_t list_within(const cs_fitting *s, const double h[9], double reach)
 static cs_match_table pick_within(const cs_fitting *s, const double h[9], double reach, int32_t most)
 {
     cs_match_table near = s->near;
-    const int32_t count = list_within(s, h, reach);
+    const int32_t count = cs_fitting_list(s, h, reach);
     cs_table_pick(&s->table, s->listed, count, CS_MIN(count, most), &near);
     return near;
 }
 
 void cs_fitting_examine(const cs_fitting *s, cs_plane *m)
 {
-    const int32_t count = list_within(s, m->h, s->threshold);
+    const int32_t count = cs_fitting_list(s, m->h, s->threshold);
     m->inliers = count;
     m->distinct = 0;
     for (int32_t i = 0; i < count; i++) m->distinct += s->table.weight[s->listed[i]];

@@ -7,6 +7,9 @@
 
 #include "homography_table.h"
 
+/* Support is believed if chance would give it to fewer hypotheses than this. */
+#define CS_RARE_ALARMS 0.01
+
 typedef struct {
     cs_match_table table;
     cs_match_table near; /* those being fitted */
@@ -35,6 +38,9 @@ void cs_fitting_fill(cs_fitting *s, cs_backend backend, const cs_correspondences
 /* Returns 0 as soon as the support seen so far is three deviations short of reaching `rival`. */
 float cs_fitting_support(const cs_fitting *s, const double h[9], float rival);
 
+/* Fills `squares`, lists the matches within `reach` and returns how many. */
+int32_t cs_fitting_list(const cs_fitting *s, const double h[9], double reach);
+
 /* Lists the plane's inliers, and fills in what it says of them. */
 void cs_fitting_examine(const cs_fitting *s, cs_plane *m);
 
@@ -44,5 +50,12 @@ void cs_fitting_optimise(const cs_fitting *s, cs_plane *m);
 
 /* The last fit, with a falloff that suits the inliers' own noise. */
 void cs_fitting_polish(const cs_fitting *s, cs_plane *m);
+
+/* The support that wrong matches would rarely give to any of so many hypotheses. */
+int32_t cs_fitting_beyond_chance(const cs_fitting *s, double hypotheses);
+
+/* How often chance would give as many inliers that lie apart from each other, and fit as closely.
+ * The time grows as the square of their number. */
+double cs_fitting_false_alarms(const cs_fitting *s, const cs_plane *m);
 
 #endif

@@ -14,10 +14,10 @@
 
 /* However well the best matches agree, keep looking for a rival that holds this share of all. */
 #define RIVAL_SHARE 0.25
+/* Fewer inliers than this are examined one by one before they are believed. */
+#define FEW_INLIERS 64
 /* Samples drawn one by one before the search counts as long. */
 #define SHORT_SEARCH 64
-/* About this share of samples of wrong matches give a hypothesis. */
-#define UNFOLDED_SHARE 0.2
 
 typedef struct {
     cs_fitting fitting;
@@ -50,30 +50,6 @@ size_t cs_homography_workspace_size(int32_t count)
     return cs_arena_size(&arena);
 }
 
-/* The support that wrong matches, scattered as the seen points are, would rarely give to any of so
- * many hypotheses. */
-static int32_t beyond_chance(const cs_fitting *fitting, double hypotheses)
-{
-    const cs_match_table *table = &fitting->table;
-    double width = 0, height = 0;
-    for (int32_t i = 0; i < table->count; i++) {
-        width += fabs(table->u[i]);
-        height += fabs(table->v[i]);
-    }
-    width *= 4.0 / table->count, height *= 4.0 / table->count;
-    const double hit = 3.14159 * fitting->threshold * fitting->threshold / (width * height);
-    /* The expected number of false alarms is a product of falling factors, which may overflow. */
-    double alarms = hypotheses;
-    int32_t set_aside = 0;
-    for (int32_t extra = 1; extra <= table->count - 4; extra++) {
-        alarms *= hit * (table->count - 3 - extra) / extra;
-        if (alarms > 1e100) alarms *= 1e-100, set_aside++;
-        if (alarms < 1 && set_aside) alarms *= 1e100, set_aside--;
-        if (alarms < 0.01) return 4 + extra;
-    }
-    return table->count + 1;
-}
-
 /* So many inliers are believed however the matches are scattered. */
 static int32_t majority(int32_t count)
 {
@@ -83,7 +59,7 @@ static int32_t majority(int32_t count)
 static int beats_chance(const search *s, double hypotheses)
 {
     return s->best.inliers >= majority(s->fitting.table.count) ||
-           s->best.distinct + 0.5 >= beyond_chance(&s->fitting, hypotheses);
+           s->best.distinct + 0.5 >= cs_fitting_beyond_chance(&s->fitting, hypotheses);
 }
 
 static int32_t inliers_sought(const search *s)
@@ -171,8 +147,8 @@ static void explore(search *s)
     for (int32_t t = 0, turn = 0; t < most && s->from_all < s->samples_needed; turn++) {
         if (turn == SHORT_SEARCH) {
             /* Most of a hopeless search would go on support too small to be believed. */
-            const double hypotheses = UNFOLDED_SHARE * CS_MIN(most, 1 / cs_all_four(4, count));
-            const int32_t believed = beyond_chance(&s->fitting, hypotheses);
+            const double hypotheses = CS_UNFOLDED_SHARE * CS_MIN(most, 1 / cs_all_four(4, count));
+            const int32_t believed = cs_fitting_beyond_chance(&s->fitting, hypotheses);
             s->fewest = CS_MIN(believed, majority(count));
             count_samples_needed(s);
         }
@@ -204,6 +180,17 @@ static void explore(search *s)
     }
 }
 
+static int is_believed(const search *s)
+{
+    const int32_t count = s->fitting.table.count, inliers = s->best.inliers;
+    if (!s->best.spread) return 0;
+    if (inliers >= majority(count)) return 1;
+    const int enough = inliers >= s->fewest && beats_chance(s, CS_MIN(s->hypotheses, 1 / cs_all_four(4, count)));
+    if (inliers >= FEW_INLIERS) return enough;
+    /* Where the number of inliers proves nothing, a very close fit still may. */
+    return cs_fitting_false_alarms(&s->fitting, &s->best) < CS_RARE_ALARMS * (enough ? 1 : 1e-3);
+}
+
 int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches,
                            const cs_prosac_options *options, double matrix[9], uint8_t *inliers,
                            void *workspace)
@@ -220,8 +207,7 @@ int32_t cs_find_homography(cs_backend backend, const cs_correspondences *matches
     count_samples_needed(&s);
 
     explore(&s);
-    const double different = CS_MIN(s.hypotheses, 1 / cs_all_four(4, matches->count));
-    if (!s.best.spread || s.best.inliers < s.fewest || !beats_chance(&s, different)) return 0;
+    if (!is_believed(&s)) return 0;
     cs_fitting_polish(&s.fitting, &s.best);
     cs_table_export(&s.fitting.table, s.best.h, matrix);
     const int32_t count = cs_homography_inliers(matches, matrix, options->threshold, inliers);

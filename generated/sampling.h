@@ -8,6 +8,9 @@
 #include <math.h>
 #include <stdint.h>
 
+/* About this share of samples of wrong matches give a hypothesis. */
+#define CS_UNFOLDED_SHARE 0.2
+
 /* The C library's logarithm differs between platforms, and its square root does not. */
 static inline double cs_logarithm(double x)
 {

@@ -7,6 +7,7 @@ _FILES = (
     "algebra.h",
     "homography.h",
     "homography.c",
+    "homography_chance.c",
     "homography_deck.h",
     "homography_deck.c",
     "homography_fitting.h",

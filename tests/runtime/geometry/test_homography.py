@@ -150,6 +150,29 @@ def test_unrelated_points_give_none(count):
         assert cs.find_homography(*scene(0, count, seed=seed)) is None
 
 
+@pytest.mark.parametrize("count", [12, 60])
+def test_a_wrong_match_that_is_found_at_several_scales_is_no_more_support(count):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        copies = rng.integers(1, 4, count)
+        source, seen = (np.repeat(xy, copies, axis=0) for xy in scene(0, count, seed=seed))
+        jitter = rng.normal(0, 1, source.shape)
+        assert cs.find_homography(source + jitter, seen + jitter) is None
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(5, 1), (6, 6), (7, 30)])
+def test_a_few_exact_matches_are_enough(right, wrong):
+    for seed in range(10):
+        assert error(cs.find_homography(*scene(right, wrong, 0, seed)).matrix) < 1e-6
+
+
+def test_a_small_object_is_not_taken_for_repeated_matches():
+    rng = np.random.default_rng(0)
+    source = rng.uniform(0, 35, (50, 2))
+    seen = np.r_[source[:16] + rng.normal(200, 0.5, (16, 2)), rng.uniform(0, 480, (34, 2))]
+    assert cs.find_homography(source, seen).inliers[:16].all()
+
+
 def test_repeated_matches_change_nothing():
     source, seen = (np.repeat(xy, 3, axis=0) for xy in scene(30, 30))
     assert error(cs.find_homography(source, seen).matrix) < 0.6
