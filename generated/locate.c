@@ -265,7 +265,7 @@ static void try_hypotheses(job *j)
         const cs_pairing *support[CS_MAX_SUPPORT];
         const int32_t count = gather_support(j, seed, support);
         const int32_t samples = j->options->no_voting ? 500 : count >= SUPPORT_FOR_PROSAC ? 24 : 0;
-        const cs_quarry quarry = {j->locator, &j->frame, j->options->backend, support[0]->target};
+        const cs_quarry quarry = {j->locator, &j->frame, j->options->backend, support[0]->target, 0};
         cs_estimate estimate;
         patience -= !(cs_estimate_from_matches(&quarry, support, count, samples, j->prosac_workspace, &estimate) &&
                       settle(j, &quarry, (cs_vec2){support[0]->u, support[0]->v}, &estimate));
@@ -285,7 +285,7 @@ int32_t cs_locate(const cs_locator *locator, const cs_image *frame, const cs_loc
         sort_matches(&j);
         vote(&j);
         for (int32_t i = 0; i < options->guess_count; i++) {
-            const cs_quarry quarry = {locator, &j.frame, usable.backend, options->guesses[i].target};
+            const cs_quarry quarry = {locator, &j.frame, usable.backend, options->guesses[i].target, 0};
             cs_estimate estimate;
             if (cs_estimate_from_guess(&quarry, options->guesses[i].homography, &estimate))
                 settle(&j, &quarry, cs_centre_of(locator->targets + quarry.target), &estimate);

@@ -144,7 +144,7 @@ static inline void place(const cs_octaves *frame, const float h[9], const cs_qua
         const float a = (h[0] - h[6] * seen_x) * nearness * step, b = (h[1] - h[7] * seen_x) * nearness * step;
         const float c = (h[3] - h[6] * seen_y) * nearness * step, d = (h[4] - h[7] * seen_y) * nearness * step;
         /* Half the exponent of the area is the octave, which leaves 0.8 to 1.6 of its pixels to one. */
-        union { float real; int32_t bits; } area = {(a * d - b * c) * 0.8f}, scale;
+        union { float real; int32_t bits; } area = {fabsf(a * d - b * c) * 0.8f}, scale;
         const int32_t nearest = (area.bits >> 24) - 63, octave = CS_MAX(0, CS_MIN(nearest, last));
         scale.bits = (127 - octave) << 23;
         const float x = (seen_x + 0.5f) * scale.real - 0.5f, y = (seen_y + 0.5f) * scale.real - 0.5f;

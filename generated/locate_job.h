@@ -123,6 +123,7 @@ typedef struct {
     const cs_octaves *frame;
     cs_backend backend;
     int32_t target;
+    int32_t mirrored; /* whether it is sought as a mirror would show it */
 } cs_quarry;
 
 /* The most matches that a hypothesis is fitted to. */

@@ -23,17 +23,11 @@
 #define LEAST_CONFIDENCE 0.43
 #define MOST_UNCERTAINTY 0.012 /* as a share of the target's longer side */
 #define TIE 0.05              /* places whose fits differ by a smaller share cannot be told apart */
-#define HIDDEN_TIE 0.3
+#define HIDDEN_TIE 0.3        /* times the hidden share, is added to that */
+#define MIRROR_GAIN 0.08      /* the confidence by which a mirror image must win */
 
 static cs_compare_kernel *const compare_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_compare_blocks);
 static cs_update_kernel *const update_with[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_update_estimate);
-
-/* The ratio of the longest step to the shortest that a 2x2 map makes, plus its reciprocal. */
-static double squashing(const double map[4])
-{
-    const double area = map[0] * map[3] - map[1] * map[2];
-    return area > 0 ? (map[0] * map[0] + map[1] * map[1] + map[2] * map[2] + map[3] * map[3]) / area : INFINITY;
-}
 
 /* How far a change to the estimate moved the blocks that agree, squared. */
 static double mean_move(const double change[8], const cs_comparison *blocks)
@@ -94,12 +88,15 @@ static int report(const cs_quarry *quarry, const cs_estimate *estimate, const pa
 }
 
 /* The frame's pixels to a unit of the target, at a point. It is 0 if no camera could see it so. */
-static double scale_at(const cs_estimate *estimate, cs_vec2 point)
+static double scale_at(const cs_quarry *quarry, const cs_estimate *estimate, cs_vec2 point)
 {
     cs_vec2 seen;
     double map[4];
-    const int plausible = cs_local_map(estimate->h, point.x, point.y, &seen, map) > 0 && squashing(map) < 5;
-    return plausible ? sqrt(map[0] * map[3] - map[1] * map[2]) : 0;
+    const double depth = cs_local_map(estimate->h, point.x, point.y, &seen, map);
+    const double area = (map[0] * map[3] - map[1] * map[2]) * (quarry->mirrored ? -1 : 1);
+    /* Over the area, this is the ratio of the longest step to the shortest, plus its reciprocal. */
+    const double squares = map[0] * map[0] + map[1] * map[1] + map[2] * map[2] + map[3] * map[3];
+    return depth > 0 && squares < 5 * area ? sqrt(area) : 0;
 }
 
 /* The finest layer whose pixels are at least `step` apart, or else the coarsest. */
@@ -121,7 +118,7 @@ static const cs_layer *align(const cs_quarry *quarry, cs_vec2 anchor, cs_estimat
     const int32_t most = quarry->locator->targets[quarry->target].echo_count ? CS_MAX_INLIERS : MANY_BLOCKS;
     const cs_layer *const coarsest = layer_for(quarry, INFINITY), *layer = NULL;
     for (int32_t passes = 0, rounds = 0, tested_before = 0;; passes++) {
-        const double scale = scale_at(estimate, anchor);
+        const double scale = scale_at(quarry, estimate, anchor);
         if (!(scale > 0)) return NULL;
         const double whole = CS_MIN(coarsest->step / JUDGE_FINENESS, shorter_side / (JUDGE_SPAN * scale));
         const cs_layer *judge = layer_for(quarry, CS_MAX(0.9 / scale, whole));
@@ -157,7 +154,7 @@ static const cs_layer *align(const cs_quarry *quarry, cs_vec2 anchor, cs_estimat
 static void polish(const cs_quarry *quarry, cs_vec2 anchor, const cs_layer *layer, cs_estimate *estimate,
                    pass *p, cs_found *found)
 {
-    const double scale = scale_at(estimate, anchor);
+    const double scale = scale_at(quarry, estimate, anchor);
     const cs_layer *finest = layer_for(quarry, 1.3 / scale);
     const int32_t budget = layer->step * scale > 4 ? CS_MAX_INLIERS : MANY_BLOCKS;
     while (layer < finest && (layer->step * scale > 2.6 || found->uncertainty > 1)) {
@@ -225,7 +222,7 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
 {
     const cs_target *target = quarry->locator->targets + quarry->target;
     const cs_vec2 centre = cs_centre_of(target);
-    const double apart = 2 * layer->step * scale_at(estimate, anchor);
+    const double apart = 2 * layer->step * scale_at(quarry, estimate, anchor);
     uint32_t echo = 0, since_gain = 0;
     double seen = share_seen(&p->blocks);
     int tied = 0;
@@ -247,11 +244,39 @@ static const cs_layer *best_echo(const cs_quarry *quarry, cs_vec2 anchor, const 
         } else {
             echo = (echo + 1) % target->echo_count, since_gain++;
         }
-        /* An echo in perspective changes the scale, and so how much of the target a hidden part seems to be. */
-        const int in_perspective = m[6] != 0 || m[7] != 0;
-        tied |= elsewhere && fabs(gain) < TIE + in_perspective * HIDDEN_TIE * (1 - found->confidence);
+        /* What hides part of the true place may well leave a neighbouring one more to agree with. */
+        tied |= elsewhere && fabs(gain) < TIE + HIDDEN_TIE * (1 - found->confidence);
     }
     return tied ? NULL : layer;
+}
+
+/* A nearly symmetric target also fits its mirror image, as if the rest were hidden. The blocks that
+ * agree then lie about the axis, so flip the target there, across and down, and see if that is better. */
+static int is_mirrored(const cs_quarry *quarry, const cs_estimate *estimate, pass *p, cs_found found[2])
+{
+    if (found->confidence + MIRROR_GAIN > 1) return 0;
+    cs_quarry mirrored = *quarry;
+    cs_vec2 low = found->source[0], high = low, mean = {0, 0};
+    double own[9];
+    mirrored.mirrored = 1;
+    cs_to_reference(quarry->locator->targets + quarry->target, own);
+    cs_homography_invert(own, own);
+    for (const cs_vec2 *point = found->source; point < found->source + found->inliers; point++) {
+        low.x = CS_MIN(low.x, point->x), high.x = CS_MAX(high.x, point->x);
+        low.y = CS_MIN(low.y, point->y), high.y = CS_MAX(high.y, point->y);
+        mean.x += point->x / found->inliers, mean.y += point->y / found->inliers;
+    }
+    const cs_vec2 middles[2] = {mean, {(low.x + high.x) / 2, (low.y + high.y) / 2}};
+    for (int i = 0; i < 4; i++) {
+        const cs_vec2 middle = cs_project(own, middles[i / 2]);
+        const double sign = i % 2 ? 1 : -1, flip[9] = {sign, 0, (1 - sign) * middle.x, 0, -sign, (1 + sign) * middle.y, 0, 0, 1};
+        cs_estimate other = {.doubt = layer_for(quarry, INFINITY)->step};
+        cs_homography_multiply(estimate->h, flip, other.h);
+        if (judge(&mirrored, middle, &other, p, found + 1) && is_convincing(quarry, found + 1, &p->blocks) &&
+            found[1].confidence > found->confidence + MIRROR_GAIN)
+            return 1;
+    }
+    return 0;
 }
 
 cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estimate, cs_found found[2])
@@ -261,9 +286,9 @@ cs_verdict cs_verify(const cs_quarry *quarry, cs_vec2 anchor, cs_estimate *estim
     if (layer && found->confidence > 0.25 && found->confidence < 0.78) layer = judge_again(quarry, anchor, layer, estimate, &p, found);
     if (!layer || !is_convincing(quarry, found, &p.blocks)) return CS_ABSENT;
     layer = best_echo(quarry, anchor, layer, estimate, &p, found);
-    if (!layer) return CS_AMBIGUOUS;
+    if (!layer || is_mirrored(quarry, estimate, &p, found)) return CS_AMBIGUOUS;
     polish(quarry, anchor, layer, estimate, &p, found);
     const float *bounds = quarry->locator->targets[quarry->target].bounds;
-    const double side = CS_MAX(bounds[2] - bounds[0], bounds[3] - bounds[1]) * scale_at(estimate, anchor);
+    const double side = CS_MAX(bounds[2] - bounds[0], bounds[3] - bounds[1]) * scale_at(quarry, estimate, anchor);
     return found->uncertainty < MOST_UNCERTAINTY * side ? CS_PRESENT : CS_AMBIGUOUS;
 }
