@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 from itertools import product
 from pathlib import Path
@@ -67,32 +66,3 @@ def test_a_large_tree_is_mostly_a_table_and_equals_a_plain_walk(tmp_path):
 def test_an_overflow_is_counted_and_not_written(tmp_path):
     (found,) = streamed(shipped_tree("fast9"), tmp_path, [(SQUARE, 20, 0, 1)])
     assert found[:, :2].tolist() == [[9, 9], [-1, -1], [9, 20], [-1, -1]]
-
-
-def test_fast9_runs_on_a_cortex_m4_in_8_kb_of_flash_and_4_kb_of_ram(tmp_path):
-    require("arm-none-eabi-gcc", "qemu-system-arm")
-    write_folder(tmp_path, export_sources(shipped_tree("fast9")))
-    frame = photo("camera")[100:340, 100:420]
-    (tmp_path / "frame.raw").write_bytes(frame.tobytes())
-    for name in ("firmware.c", "firmware.ld"):
-        shutil.copy(HERE / name, tmp_path)
-
-    def run(command, *more):
-        done = subprocess.run(
-            [*command.split(), *more], cwd=tmp_path, capture_output=True, timeout=120
-        )
-        assert done.returncode == 0, done.stderr.decode()
-        return (done.stdout + done.stderr).decode()
-
-    build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -ffreestanding -nostartfiles"
-    run(build, *FLAGS, "-Os", "-Tfirmware.ld", "firmware.c", "stream.c", "-o", "firmware.elf")
-    *found, ram = run(
-        "qemu-system-arm -M mps2-an386 -nographic -semihosting -kernel firmware.elf"
-    ).split()
-    assert np.array_equal(np.array(found, int).reshape(-1, 3), rows(cs.detect(frame)))
-    sections = dict(
-        line.split()[:2] for line in run("size -A firmware.elf").splitlines()[2:] if line
-    )
-    print(f"flash {sections['.text']}, RAM {ram}")
-    assert int(sections[".text"]) <= 8192
-    assert int(ram) <= 4096

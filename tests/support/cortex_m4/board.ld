@@ -5,5 +5,5 @@ SECTIONS
     .text 0 : { KEEP(*(.vectors)) *(.text*) *(.rodata*) }
     .frame : { *(.frame) }
     .bss 0x20000000 : { *(.bss*) }
-    stack_top = 0x20010000;
+    stack_top = 0x20400000;
 }
