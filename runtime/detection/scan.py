@@ -10,12 +10,12 @@ from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.detection.corners import Corners
 from cornersmith.runtime.io.gray import Pixels
 from cornersmith.runtime.native import address, workspace
+from cornersmith.runtime.threads import map_in_threads
 
 # A strip gets room for a corner at every pixel, so that it cannot overflow. This bounds the room.
 _MAX_STRIP_PIXELS = 1 << 22
 # A smaller share is done before another thread has woken.
-_MIN_STRIP_PIXELS = 1 << 18
-_STRIPS_PER_THREAD = 2
+_MIN_STRIP_PIXELS = 1 << 17
 _NO_QUOTA = -1
 _NULL = ffi.NULL
 _POINTS = ffi.typeof("cs_point[]")
@@ -50,7 +50,8 @@ def scan(
     """Return all corners or the `quota` best, of the image or of a range of its `rows`."""
     detector, pixels, mask, backend, suppression, threads = search
     height, width = pixels.shape
-    if rows is None and (threads > 1 or width * height > _MAX_STRIP_PIXELS):
+    largest = _MAX_STRIP_PIXELS if threads == 1 else 2 * _MIN_STRIP_PIXELS
+    if rows is None and width * height > largest:
         return _scan_strips(search, threshold, quota)
     top, bottom = rows or (0, height)
     down, across = pixels.strides
@@ -66,16 +67,27 @@ def scan(
         _thread.grow(room.wanted_workspace_size, room.wanted_capacity)
 
 
-def _scan_strips(search: Search, threshold: int, quota: int) -> Corners:
-    from cornersmith.runtime.threads import map_in_threads  # slow to import, and seldom needed
+def _strips(height: int, width: int, threads: int, quota: int) -> list[tuple[int, int]]:
+    """Cut the rows into ranges.
 
-    pixels, threads = search[1], search[-1]
-    height = len(pixels)
-    shares = min(threads * _STRIPS_PER_THREAD, pixels.size // _MIN_STRIP_PIXELS)
-    count = max(1, -(-pixels.size // _MAX_STRIP_PIXELS), shares if threads > 1 else 1)
-    if count == 1:
-        return scan(search, threshold, quota, (0, height))
-    strips = [(i * height // count, (i + 1) * height // count) for i in range(count)]
+    They shrink, so that threads finish together even if one starts late or runs slowly. With a
+    quota they are few and equal instead, since each must fill it before its threshold rises.
+    """
+    fewest, most = (max(1, area // width) for area in (_MIN_STRIP_PIXELS, _MAX_STRIP_PIXELS))
+    shrinks = threads > 1 and quota == _NO_QUOTA
+    strips, top = [], 0
+    while left := height - top:
+        rows = max(fewest, left // (threads + 1) if shrinks else -(-height // threads))
+        bottom = top + min(most, rows if left - rows >= fewest else left)
+        strips.append((top, bottom))
+        top = bottom
+    return strips
+
+
+def _scan_strips(search: Search, threshold: int, quota: int) -> Corners:
+    _, pixels, *_, threads = search
+    height, width = pixels.shape
+    strips = _strips(height, width, threads, quota)
     parts = map_in_threads(partial(scan, search, threshold, quota), strips, threads)
     corners = Corners(
         np.concatenate([part.xy for part in parts]), np.concatenate([part.score for part in parts])

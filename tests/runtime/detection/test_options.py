@@ -2,6 +2,8 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import FrozenInstanceError, replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,6 +18,8 @@ VIEWS = {
     "flipped": lambda image: image[::-1],
     "mirrored": lambda image: image[:, ::-1],
     "transposed": lambda image: image.T,
+    "turned": np.rot90,
+    "channel": lambda image: np.dstack([~image, image, ~image])[..., 1],
     "decimated": lambda image: image[::2, ::3],
     "repeated row": lambda image: np.broadcast_to(image[100], image.shape),
 }
@@ -86,11 +90,37 @@ def test_threads_make_no_difference(options):
         assert_corners(cs.detect(image, threads=threads, **options), cs.detect(image, **options))
 
 
-def test_strips_of_a_large_image_join_without_a_seam(monkeypatch):
-    image = speckle(100, 90)
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_strips_of_a_large_image_join_without_a_seam(monkeypatch, view, dtype):
+    image = VIEWS[view](speckle(101, 90, dtype=dtype))
+    expected, best = reference_corners(image, 5), cs.detect(image, max_corners=20)
+    fast_er = cs.Detector.named("fast-er")
+    learned = fast_er.detect(image)
     for rows in (1, 2, 3, 17):
         monkeypatch.setattr("cornersmith.runtime.detection.scan._MAX_STRIP_PIXELS", 90 * rows)
-        assert_corners(cs.detect(image, 5), reference_corners(image, 5))
+        assert_corners(cs.detect(image, 5), expected)
+        assert_corners(cs.detect(image, max_corners=20), best)
+        assert_corners(fast_er.detect(image), learned)
+
+
+def test_results_are_frozen_and_own_their_memory():
+    corners = cs.detect(photo("coins"))
+    assert corners.xy.flags.owndata and corners.score.flags.owndata
+    assert len(replace(corners, xy=corners.xy[:3], score=corners.score[:3])) == 3
+    with pytest.raises(FrozenInstanceError):
+        corners.xy = None
+
+
+def test_a_thread_that_ran_out_of_memory_still_detects():
+    def detect_after_failing():
+        with mock.patch("numpy.empty", side_effect=MemoryError), pytest.raises(MemoryError):
+            cs.detect(image)
+        return cs.detect(image)
+
+    image = photo("coins")
+    with ThreadPoolExecutor(1) as pool:
+        assert_corners(pool.submit(detect_after_failing).result(), cs.detect(image))
 
 
 def test_threads_may_share_a_detector():
