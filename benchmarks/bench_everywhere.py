@@ -14,8 +14,12 @@ import numpy as np
 import cornersmith as cs
 from benchmarks.footage import bundled_photo, fitted
 from benchmarks.timing import race, report
+from cornersmith.generated._native import lib
 
 SIZES = ((64, 64), (320, 240), (640, 480), (1920, 1080), (8660, 5774))
+SMALL_SIDES = (64, 80, 96, 112, 128, 160, 192, 256)
+THREADED_SIZES = ((1280, 720), (1920, 1080), (3840, 2160), (8660, 5774))
+TARGET = 2
 Job = tuple[str, Callable, Callable, list]
 
 
@@ -96,11 +100,41 @@ def _others(frames: list[np.ndarray]) -> Iterator[Job]:
     )
 
 
+def _floor(result: object) -> Callable:
+    """Return the least that any binding must do: an empty call, and making a result this large."""
+    empty, kind = lib.cs_best_backend, type(result)
+    if kind is np.ndarray:
+        return lambda _: (empty(), np.empty_like(result))
+    arrays = list(vars(result).values())
+    return lambda _: (empty(), kind(*map(np.ndarray.copy, arrays)))
+
+
+def _small() -> None:
+    """Show where the time goes in the smallest image, and from what size the target is met."""
+    rows, met_from = {}, {}
+    for side in SMALL_SIDES:
+        frames = _frames(side, side)
+        for name, ours, theirs, inputs in (*_detection(frames), *_others(frames)):
+            rivals = {"ours": ours, "theirs": theirs, "floor": _floor(ours(inputs[0]))}
+            seconds = race(rivals, inputs, 3000 // side)
+            rows.setdefault(name, [f"{each * 1e6:.1f}" for each in seconds.values()])
+            if seconds["theirs"] < TARGET * seconds["ours"]:
+                met_from.pop(name, None)
+            else:
+                met_from.setdefault(name, f"{side}x{side}")
+    later = f"over {SMALL_SIDES[-1]}x{SMALL_SIDES[-1]}"
+    report(
+        f"A call on {SMALL_SIDES[0]}x{SMALL_SIDES[0]}; the floor is an empty call and a result",
+        ["Ours", "OpenCV", "Ours, µs", "OpenCV, µs", "Floor, µs", f"{TARGET}x from"],
+        ([*name.split(" | "), *each, met_from.get(name, later)] for name, each in rows.items()),
+    )
+
+
 def _threads() -> None:
     rivals = {str(threads): partial(cs.detect, threads=threads) for threads in (1, 2)}
     rows = []
-    for width, height in SIZES[-2:]:
-        seconds = race(rivals, _frames(width, height))
+    for width, height in THREADED_SIZES:
+        seconds = race(rivals, _frames(width, height), 15)
         micros = (f"{each * 1e6:,.0f}" for each in seconds.values())
         rows.append([f"{width}x{height}", *micros, f"{seconds['1'] / seconds['2']:.2f}"])
     columns = ["Size", "One, µs", "Two, µs", "Gain"]
@@ -118,5 +152,6 @@ def run(data: Path | None) -> None:
                 gains.setdefault(name, []).append(f"{seconds['theirs'] / seconds['ours']:.1f}")
     columns = ["Ours", "OpenCV", *(f"{width}x{height}" for width, height in SIZES)]
     rows = [[*name.split(" | "), *each] for name, each in gains.items()]
-    report("Speed-up on OpenCV (target: 2 or more)", columns, rows)
+    report(f"Speed-up on OpenCV (target: {TARGET} or more)", columns, rows)
+    _small()
     _threads()
