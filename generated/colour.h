@@ -14,4 +14,16 @@ typedef enum { CS_RGB, CS_BGR } cs_channel_order;
 void cs_to_gray(cs_backend backend, const uint8_t *colour, size_t count, int channels,
                 cs_channel_order order, uint8_t *gray);
 
+/* Samples of 1 or 2 bytes are unsigned integers, and those of 4 or 8 are floats in 0..1, which may
+ * have a single channel. The steps are in bytes and keep samples aligned. */
+typedef struct {
+    const void *samples;
+    int32_t size, height, width, channels;
+    ptrdiff_t down, across, between;
+} cs_colour_view;
+
+/* Does the same for any layout, into adjacent pixels: 16 bits from 16, and otherwise 8. Floats are
+ * rounded to 8 bits first. Returns 0 if one is NaN, or rounds to a number outside 0..255. */
+int cs_view_to_gray(cs_backend backend, const cs_colour_view *view, cs_channel_order order, void *gray);
+
 #endif

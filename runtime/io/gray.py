@@ -1,10 +1,10 @@
-"""The gate that every image passes, and conversion of colour and float arrays to gray."""
+"""The gate that every image passes."""
 
 from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -16,10 +16,8 @@ ImageLike: TypeAlias = "np.ndarray[Any, np.dtype[Any]] | Image | str | os.PathLi
 
 MAX_PIXELS = 1 << 28
 MAX_SIDE = 65535
-RGB_WEIGHTS = (9798, 19235, 3735)  # BT.601 in 32768ths, rounded as in OpenCV
 
 _ARRAY, _UINT8, _UINT16 = np.ndarray, np.dtype(np.uint8), np.dtype(np.uint16)
-_BAND_PIXELS = 1 << 15  # converted at a time, so that the 32-bit sums stay in cache
 
 
 def check_size(width: int, height: int, name: str = "the image") -> None:
@@ -71,10 +69,11 @@ def _checked(array: np.ndarray[Any, Any]) -> Pixels:
             "convert values in 0..1 with to_gray(image)"
         )
     check_size(array.shape[1], array.shape[0])
-    return _native(array)
+    return as_native(array)
 
 
-def _native(array: np.ndarray[Any, Any]) -> Pixels:
+def as_native(array: np.ndarray[Any, Any]) -> Pixels:
+    """Return uint8 or uint16 samples aligned and in this machine's byte order."""
     if array.dtype.kind != "u" or array.itemsize > 2:
         raise TypeError(f"an image must be uint8 or uint16, not {array.dtype}")
     if array.dtype.isnative and array.flags.aligned:
@@ -82,25 +81,8 @@ def _native(array: np.ndarray[Any, Any]) -> Pixels:
     return array.astype(array.dtype.newbyteorder("="))
 
 
-def to_gray(array: np.ndarray[Any, Any], order: Literal["rgb", "bgr"] | None = None) -> Pixels:
-    """The NumPy form of `cs.to_gray`, for any type and strides."""
-    if order not in ("rgb", "bgr", None):
-        raise ValueError(f'order must be "rgb" or "bgr", not {order!r}')
-    array = np.asarray(array)
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[..., 0]
-    if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (3, 4)):
-        raise ValueError(f"to_gray takes shape (H, W) or (H, W, 1, 3 or 4), not {array.shape}")
-    check_size(array.shape[1], array.shape[0])
-    if array.ndim == 3:
-        if order is None:
-            raise ValueError('to_gray needs the order of a colour array: "rgb" or "bgr"')
-        array = array[..., :3] if order == "rgb" else array[..., 2::-1]
-    array = _quantised(array) if array.dtype.kind == "f" else _native(array)
-    return array if array.ndim == 2 else _luma(array)
-
-
-def _quantised(array: np.ndarray[Any, Any]) -> Pixels:
+def quantised(array: np.ndarray[Any, Any]) -> Pixels:
+    """Round floats in 0..1 to uint8."""
     low, high = (float(array.min()), float(array.max())) if array.size else (0, 0)
     slack = 0.5 / 255  # filters overshoot by rounding
     if not -slack < low <= high < 1 + slack:
@@ -108,15 +90,3 @@ def _quantised(array: np.ndarray[Any, Any]) -> Pixels:
     scaled = np.multiply(array, 255, dtype=np.float32)
     pixels: Pixels = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
     return pixels
-
-
-def _luma(rgb: Pixels) -> Pixels:
-    gray = np.empty(rgb.shape[:2], rgb.dtype)
-    rows = max(1, _BAND_PIXELS // max(1, rgb.shape[1]))
-    for top in range(0, len(gray), rows):
-        band = rgb[top : top + rows]
-        total = np.full(band.shape[:2], 1 << 14, np.uint32)
-        for channel, weight in enumerate(RGB_WEIGHTS):
-            total += band[..., channel] * np.uint32(weight)
-        gray[top : top + rows] = total >> 15
-    return gray

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, ImageSequence
 
 from cornersmith.runtime.io.atomic import StrPath
-from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels, check_size, to_gray
+from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels, check_size, quantised
 from cornersmith.runtime.io.pillow_limit import raised_limit
 
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "JPEG2000")
@@ -101,7 +101,7 @@ def _from_wide(values: NDArray[np.int32 | np.float32], name: str) -> Pixels:
     """Narrow 32-bit pixels: Pillow gives 16-bit PGM as int32, and scientific TIFFs hold floats."""
     low, high = values.min(initial=0), values.max(initial=0)
     if values.dtype.kind == "f" and 0 <= low <= high <= 1:
-        return to_gray(values)
+        return quantised(values)
     if values.dtype.kind == "i" and 0 <= low <= high <= 0xFFFF:
         return values.astype(np.uint16)
     raise ValueError(

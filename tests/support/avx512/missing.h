@@ -2,6 +2,8 @@
 typedef union {
     __m512i whole;
     __m512 floats;
+    __m512d doubles;
+    __m256 half_floats;
     __m256i half;
     __m128i quarter;
     uint8_t u8[64];
@@ -10,6 +12,7 @@ typedef union {
     uint64_t u64[8];
     int32_t i32[16];
     float f32[16];
+    double f64[8];
 } lanes;
 
 #define EACH(count, statement) for (int i = 0; i < (count); i++) statement
@@ -47,9 +50,23 @@ UNARY(_mm512_cvtepu8_epi32, quarter, whole, u32, 16, a.u8[i])
 UNARY(_mm512_cvtepu16_epi32, half, whole, u32, 16, a.u16[i])
 #define _mm512_cvtepu8_epi64 emulated_cvtepu8_epi64
 UNARY(_mm512_cvtepu8_epi64, quarter, whole, u64, 8, a.u8[i])
+#define _mm512_cvtepu8_epi16 emulated_cvtepu8_epi16
+UNARY(_mm512_cvtepu8_epi16, half, whole, u16, 32, a.u8[i])
+#define _mm512_cvtps_epi32 emulated_cvtps_epi32
+UNARY(_mm512_cvtps_epi32, floats, whole, i32, 16, _mm_cvtss_si32(_mm_set_ss(a.f32[i])))
+#define _mm512_cvtpd_ps emulated_cvtpd_ps
+UNARY(_mm512_cvtpd_ps, doubles, half_floats, f32, 8, (float)a.f64[i])
 
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+#define _mm512_srai_epi32 emulated_srai_epi32
+static inline __m512i _mm512_srai_epi32(__m512i first, int shift)
+{
+    lanes a = {first};
+    EACH(16, a.i32[i] >>= shift);
+    return a.whole;
+}
 
 #undef _mm512_alignr_epi8
 #define _mm512_alignr_epi8 emulated_alignr_epi8
