@@ -106,7 +106,8 @@ def test_strips_of_a_large_image_join_without_a_seam(monkeypatch, view, dtype):
 
 def test_results_are_frozen_and_own_their_memory():
     corners = cs.detect(photo("coins"))
-    assert corners.xy.flags.owndata and corners.score.flags.owndata
+    assert corners.xy.flags.owndata
+    assert corners.score.flags.owndata
     assert len(replace(corners, xy=corners.xy[:3], score=corners.score[:3])) == 3
     with pytest.raises(FrozenInstanceError):
         corners.xy = None
