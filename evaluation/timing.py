@@ -71,7 +71,7 @@ class Speed(Report):
     def table(self) -> str:
         rows = sorted((tuple(figures.values()), name) for name, figures in self.summary().items())
         return text_table(
-            f"Time for a frame of {self.megapixels:.2g} megapixels, over {self.frames} frames",
+            f"Time for a frame of {self.megapixels:.2g} megapixels, as a mean of {self.frames}",
             ["Detector", "ms", f"Share of a frame at {self.rate:.4g} Hz", "Corners"],
             ([name, f"{ms:.3f}", f"{share:.1%}", f"{n:.0f}"] for (ms, share, n), name in rows),
         )
