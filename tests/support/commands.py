@@ -1,0 +1,28 @@
+"""Runs `cornersmith` in this process."""
+
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from cornersmith.cli import main
+
+
+def run(line):
+    """Run a command line, or a list of words. What would print a traceback is raised."""
+    words = line if isinstance(line, str) else list(map(str, line))
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def contents(folder=Path()):
+    """Return all that lies below a folder."""
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def refusal(line):
+    """Return the one line with which a command fails, having changed nothing in this folder."""
+    before = contents()
+    result = run(line)
+    assert result.exit_code in (1, 2)
+    assert contents() == before
+    (error,) = result.stderr.splitlines()
+    return error
