@@ -41,7 +41,6 @@ def run(data: Path | None) -> None:
     import torch
 
     torch.set_num_threads(1)
-    cv2.setNumThreads(1)
     scenes = list(sequences(data)) or [
         evaluation.render_sequence(footage.bundled_photo(name), "planar", views=4)
         for name in UNSEEN

@@ -2,25 +2,23 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
+from support.commands import refusal, run
 from support.pictures import photo
 
 FRAMES = 4
 
 
 @pytest.fixture(autouse=True)
-def _short_and_quick(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _short_and_quick(monkeypatch):
     monkeypatch.setattr("cornersmith.commands.demo._FRAMES", FRAMES)
     monkeypatch.setenv("CFLAGS", "-O0")
 
 
 def demo(*arguments):
-    return CliRunner().invoke(main, ["demo", *arguments], catch_exceptions=False)
+    return run(["demo", *arguments])
 
 
 def test_it_runs_the_whole_chain_and_runs_again_on_the_folder_around_it():
@@ -45,12 +43,10 @@ def test_it_runs_the_whole_chain_and_runs_again_on_the_folder_around_it():
 @pytest.mark.parametrize("name", ["tree.json", "clip.mp4", "README.txt"])
 def test_it_overwrites_no_file_of_the_users(name):
     Path(name).write_text("mine")
-    assert f"{name} is not from an earlier demo" in demo("-o", ".").stderr
-    assert [path.read_text() for path in Path().iterdir()] == ["mine"]
+    assert f"{name} is not from an earlier demo" in refusal("demo -o .")
 
 
 def test_a_missing_compiler_or_source_stops_it_before_any_work(monkeypatch):
-    assert "gone.mp4: No such file" in demo("gone.mp4").stderr
+    assert "gone.mp4: No such file" in refusal("demo gone.mp4")
     monkeypatch.setenv("CC", "/no/such/cc")
-    assert "/no/such/cc" in demo().stderr
-    assert not any(Path().iterdir())
+    assert "/no/such/cc" in refusal("demo")

@@ -3,35 +3,28 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
 import pytest
-from click.testing import CliRunner
-from PIL import Image
 
 import cornersmith as cs
 from cornersmith import evaluation as ev
-from cornersmith.cli import main
 from cornersmith.commands import _methods
 from cornersmith.runtime.frames import Footage
+from support import commands
 from support.clips import panning, write_clip
 from support.pictures import photo
+from support.sequences import write_sequence
 
 SEQUENCE = ev.render_sequence(photo("astronaut"), views=3, size=(200, 150))
 
 
 @pytest.fixture(autouse=True)
-def _folder_with_a_sequence(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _folder_with_a_sequence(monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    Path("sets/v_face").mkdir(parents=True)
-    for number, image in enumerate(SEQUENCE.images, 1):
-        Image.fromarray(image).save(f"sets/v_face/{number}.png")
-    for number, homography in enumerate(SEQUENCE.homographies, 2):
-        np.savetxt(f"sets/v_face/H_1_{number}", homography)
+    write_sequence(Path("sets/v_face"), SEQUENCE, "{}.png", "H_1_{}")
 
 
 def run(line):
-    return CliRunner().invoke(main, ["evaluate", *line.split()])
+    return commands.run(f"evaluate {line}")
 
 
 def summary(line):
@@ -112,11 +105,8 @@ def test_speed_takes_the_rate_of_the_video():
         ("matching sets -m harris", "no extractor is named"),
     ],
 )
-def test_bad_input_gives_one_line(line, message):
-    result = run(line)
-    assert result.exit_code == 1
-    assert message in result.stderr
-    assert result.stderr.count("\n") == 1
+def test_bad_input_is_one_line_and_changes_no_file(line, message):
+    assert message in commands.refusal(f"evaluate {line}")
 
 
 def test_a_missing_extra_gives_one_line(monkeypatch):

@@ -3,30 +3,24 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
 from cornersmith.evaluation.warps import outline_error
 from cornersmith.runtime.features.registration import Registration, register
 from cornersmith.runtime.geometry.warping import warp
+from support.commands import refusal, run
 from support.pictures import photo
 
 TRUTH = np.array([[0.7, -0.3, 150], [0.35, 0.8, -20], [2e-4, -1e-4, 1]])
 
 
 @pytest.fixture(autouse=True)
-def _pictures(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _pictures():
     Image.fromarray(photo("astronaut")).save("a.png")
     Image.fromarray(warp(photo("astronaut"), TRUTH, (600, 480))).save("b.png")
     Image.fromarray(photo("coffee")).save("other.png")
     Image.new("L", (20, 20)).save("blank.png")
-
-
-def run(command):
-    return CliRunner().invoke(main, command.split())
 
 
 def test_prints_the_homography_and_draws_the_matches():
@@ -88,10 +82,5 @@ def test_a_trained_pattern_serves_match():
         ("train-pattern blank.png", "no photo"),
     ],
 )
-def test_bad_input_is_one_line_and_writes_nothing(command, cause, tmp_path):
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    result = run(command)
-    assert result.exit_code == 1
-    assert result.stderr.count("\n") == 1
-    assert cause in result.stderr
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+def test_bad_input_is_one_line_and_changes_no_file(command, cause):
+    assert cause in refusal(command)

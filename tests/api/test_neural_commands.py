@@ -1,39 +1,36 @@
+import signal
 import subprocess
 import sys
-import time
-from contextlib import chdir
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
+from support.commands import refusal, run
 from support.pictures import photo
 
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = sys.modules['safetensors'] = None"
-QUICK_CHECKPOINTS = "import cornersmith.learner.neural.training as t; t.CHECKPOINT_SECONDS = 0"
+KILLED_AT_STEP_3 = """
+import itertools, os, signal
+from cornersmith.learner.neural import training
+training.CHECKPOINT_SECONDS, save, saves = 0, training.save_tensors, itertools.count(1)
+def save_and_die(*arguments):
+    save(*arguments)
+    if next(saves) == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+training.save_tensors = save_and_die
+"""
 
 
 @pytest.fixture(autouse=True)
-def _in_a_folder_with_a_photo(tmp_path):
-    Image.fromarray(photo("camera")).save(tmp_path / "photo.png")
-    with chdir(tmp_path):
-        yield
+def _folder_with_a_photo():
+    Image.fromarray(photo("camera")).save("photo.png")
 
 
-def run(line):
-    return CliRunner().invoke(main, line.split())
-
-
-def start(prelude, line):
+def run_after(prelude, line):
     code = f"{prelude}\nfrom cornersmith.cli import main; main()"
-    return subprocess.Popen(
-        [sys.executable, "-c", code, *line.split()],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    command = [sys.executable, "-c", code, *line.split()]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def test_the_stages_chain_and_repeat():
@@ -63,15 +60,12 @@ def test_adapt_names_bad_files_and_labels_the_rest(tmp_path):
     assert len(list((tmp_path / "labels").glob("*.png"))) == 1
 
 
-def test_training_survives_a_kill(tmp_path):
+def test_training_survives_a_kill():
     pytest.importorskip("support.networks")
-    line = "train-magicpoint --batch 1 --steps 40"
-    with start(QUICK_CHECKPOINTS, line) as process:
-        while process.poll() is None and not list(tmp_path.glob("magicpoint.*.checkpoint")):
-            time.sleep(0.002)
-        process.kill()
-    assert "resumed at step" in run(line).output
-    assert cs.SuperPoint("magicpoint.safetensors").recipe["steps"] == 40
+    line = "train-magicpoint --batch 1 --steps 6"
+    assert run_after(KILLED_AT_STEP_3, line).returncode == -signal.SIGKILL
+    assert "resumed at step 3" in run(line).output
+    assert cs.SuperPoint("magicpoint.safetensors").recipe["steps"] == 6
 
 
 def test_a_classical_teacher_is_distilled_without_torch():
@@ -79,17 +73,15 @@ def test_a_classical_teacher_is_distilled_without_torch():
         "adapt photo.png --detector harris --homographies 5 --size 256",
         "distil labels --max-nodes 100 --examples 50000",
     ):
-        output = start(WITHOUT_TORCH, line).communicate()[0]
-        assert "Wrote" in output, output
+        done = run_after(WITHOUT_TORCH, line)
+        assert done.returncode == 0, done.stderr
     assert 1 < cs.Tree.load("tree.json").node_count <= 100
 
 
 @pytest.mark.parametrize("line", ["train-magicpoint", "adapt photo.png", "train-superpoint labels"])
 def test_without_torch_a_command_names_the_extra(line, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    result = run(line)
-    assert (result.exit_code, result.output.count("\n")) == (1, 1)
-    assert "`neural` extra" in result.output
+    assert "`neural` extra" in refusal(line)
     with pytest.raises(ImportError, match="`neural` extra"):
         cs.SuperPoint()
 
@@ -106,8 +98,5 @@ def test_without_torch_a_command_names_the_extra(line, monkeypatch):
         ("distil .", "not a folder of labels"),
     ],
 )
-def test_bad_input_gets_one_line(line, message, tmp_path):
-    result = run(line)
-    assert (result.exit_code, result.output.count("\n")) == (1, 1)
-    assert message in result.output
-    assert [path.name for path in tmp_path.iterdir()] == ["photo.png"]
+def test_bad_input_is_one_line_and_changes_no_file(line, message):
+    assert message in refusal(line)

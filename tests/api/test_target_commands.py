@@ -5,21 +5,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
 from support.clips import write_clip
+from support.commands import refusal, run
 from support.pictures import photo
 
 SCENE = photo("astronaut")
 FACE = SCENE[30:190, 140:300]
 CAMERA = np.array([[400, 0, 159.5], [0, 400, 119.5], [0, 0, 1]])
-
-
-def run(line):
-    return CliRunner().invoke(main, line, catch_exceptions=False)
 
 
 def lines_of(text):
@@ -38,8 +33,8 @@ def made(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _folder(made, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(made, tmp_path / "work"))
+def _folder(made):
+    shutil.copytree(made, ".", dirs_exist_ok=True)
 
 
 def test_training_writes_what_python_trains_and_draws_its_features():
@@ -142,9 +137,4 @@ def test_look_alikes_get_a_line_of_warning():
 def test_bad_input_is_one_line_and_changes_no_file(line, cause):
     vga = {"camera_matrix": CAMERA.tolist(), "image_width": 640, "image_height": 480}
     Path("vga.json").write_text(json.dumps(vga))
-    before = {path: path.read_bytes() for path in Path().iterdir()}
-    result = run(line)
-    assert result.exit_code != 0
-    (error,) = result.stderr.splitlines()
-    assert cause in error
-    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+    assert cause in refusal(line)

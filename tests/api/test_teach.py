@@ -2,12 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
 from support.clips import panning, write_clip
+from support.commands import refusal, run
 from support.pictures import photo
 
 PICTURES = {"a": photo("astronaut")[:120, 150:350], "b": photo("camera")[100:220, 150:350]}
@@ -15,8 +14,7 @@ QUICK = {"examples": 20_000, "max_nodes": 80}
 
 
 @pytest.fixture(autouse=True)
-def _folder_with_pictures(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _folder_with_pictures():
     for folder in ("photos", "labels"):
         Path(folder).mkdir()
     for name, picture in PICTURES.items():
@@ -25,7 +23,7 @@ def _folder_with_pictures(tmp_path, monkeypatch):
 
 
 def teach(line):
-    return CliRunner().invoke(main, f"teach --examples 20000 --max-nodes 80 {line}".split())
+    return run(f"teach --examples 20000 --max-nodes 80 {line}")
 
 
 def nodes(line):
@@ -52,7 +50,7 @@ def test_a_folder_may_mix_masks_and_tables():
 
 def test_the_table_that_detect_writes_is_labels():
     write_clip(Path("clip.mp4"), panning(3))
-    CliRunner().invoke(main, ["detect", "photos", "clip.mp4", "-o", "corners.csv"])
+    run("detect photos clip.mp4 -o corners.csv")
     expected = cs.teach_tree(["photos", "clip.mp4"], lambda image: cs.detect(image), **QUICK)
     assert nodes("photos clip.mp4 --labels corners.csv") == expected.tree.nodes
 
@@ -69,17 +67,19 @@ def test_the_table_that_detect_writes_is_labels():
         ("photos --labels labels --max-depth 65", "max_depth"),
     ],
 )
-def test_bad_input_gives_one_line(line, message):
-    result = teach(line)
-    assert result.exit_code
-    assert message in result.stderr
-    assert result.stderr.count("\n") == 1
-    assert not Path("tree.json").exists()
+def test_bad_input_is_one_line_and_changes_no_file(line, message):
+    assert message in refusal(f"teach {line}")
 
 
-@pytest.mark.parametrize("line", ["train photos", "teach photos --teacher fast9 --examples 9000"])
-def test_a_dash_is_standard_output(line):
-    result = CliRunner().invoke(main, [*line.split(), "-o", "-"])
-    Path("piped.json").write_text(result.stdout)
-    assert cs.Tree.load("piped.json").verify()
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("train photos -n 16", cs.Tree),
+        ("teach photos --teacher fast9 --examples 9000", cs.Tree),
+        ("train-pattern photos --bits 64 --views 16", cs.Pattern),
+    ],
+)
+def test_a_dash_is_standard_output(line, kind):
+    Path("piped.json").write_text(run(f"{line} -o -").stdout)
+    assert isinstance(kind.load("piped.json"), kind)
     assert not Path("-").exists()

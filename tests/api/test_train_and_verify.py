@@ -1,21 +1,15 @@
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import cornersmith as cs
-from cornersmith.cli import main
 from support.clips import panning, write_clip
+from support.commands import refusal, run
 
 
 @pytest.fixture(autouse=True)
-def _folder_with_a_clip(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_clip(tmp_path / "clip.mp4", panning(4))
-
-
-def run(line):
-    return CliRunner().invoke(main, line.split())
+def _folder_with_a_clip():
+    write_clip(Path("clip.mp4"), panning(4))
 
 
 def test_train_reports_and_writes_a_tree_that_verify_proves():
@@ -53,9 +47,4 @@ def test_verify_fails_with_a_counterexample():
 )
 def test_a_failure_is_one_line_and_changes_no_file(line, message):
     Path("tree.json").write_text("the last tree")
-    before = {path: path.read_bytes() for path in Path().iterdir()}
-    result = run(line)
-    assert result.exit_code == 1
-    (error,) = result.stderr.splitlines()
-    assert message in error
-    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in refusal(line)

@@ -1,5 +1,6 @@
 import pickle
 
+import cv2
 import numpy as np
 import pytest
 
@@ -46,8 +47,6 @@ def test_warps_undo_each_other(kind):
 
 @pytest.mark.parametrize("kind", ["geometric", "relief"])
 def test_no_homography_explains_a_scene_that_is_not_flat(kind):
-    import cv2
-
     grid = pixel_grid(SIZE)[::11]
     there = rendered(kind).warps[0, 1](grid)
     grid, there = (each[~np.isnan(there[:, 0])] for each in (grid, there))

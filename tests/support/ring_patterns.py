@@ -1,17 +1,16 @@
 """Ring patterns and trees, handled by brute force."""
 
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
-import cornersmith as cs
+from cornersmith.codegen.trees import shipped
 from cornersmith.codegen.trees.model import Leaf
 from support.segment_test import ring_differences
 
 
 def shipped_tree(n):
-    return cs.Tree.load(Path(__file__).parents[2] / f"generated/fast{n}.json")
+    return shipped.shipped_tree(f"fast{n}")
 
 
 def patterns_of(image, threshold):

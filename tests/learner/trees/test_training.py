@@ -103,7 +103,7 @@ def test_an_impossible_max_nodes_names_one_that_works():
 
 def test_training_is_deterministic_and_ignores_the_order_of_frames():
     frames = panning(3)
-    assert cs.train_tree(frames, 12) == cs.train_tree(frames[::-1], 12)
+    assert cs.train_tree(frames, 14) == cs.train_tree(frames[::-1], 14)
 
 
 def test_every_kind_of_source_gives_the_same_tree(tmp_path):
