@@ -60,7 +60,7 @@ trees: all
 
 fast-er: all
 	$(if $(PHOTOS),,$(error name the photos to learn from: make fast-er PHOTOS=folder))
-	$(BIN)/cornersmith anneal $(call paths,$(PHOTOS)) -o generated/fast-er.json
+	$(BIN)/cornersmith anneal $(call paths,$(PHOTOS)) --radius 3.7 --max-offsets 20 -o generated/fast-er.json
 	@$(MAKE) all
 
 pattern: all

@@ -10,6 +10,8 @@ typedef struct {
     cs_point *points;
     int32_t *scores;
     uint32_t *histogram;
+    int32_t cutoff;     /* a bin */
+    size_t from_cutoff; /* the count in it and those above */
 } detection;
 
 static size_t lay_out(detection *job, void *workspace, int32_t width, int32_t bits, size_t held, size_t bins)
@@ -66,16 +68,6 @@ size_t cs_detect(const cs_detector *detector, const cs_image *image,
     return count;
 }
 
-size_t cs_detect_packed(const cs_detector *detector, const void *pixels, int32_t width, int32_t height,
-                        int backend, int32_t threshold, int suppression, void *workspace,
-                        cs_point *points, int32_t *scores, size_t capacity)
-{
-    const cs_image image = {pixels, width, width, height, 8};
-    const cs_detect_options options = {
-        .backend = (cs_backend)backend, .threshold = threshold, .suppression = (cs_suppression)suppression};
-    return cs_detect(detector, &image, &options, workspace, points, scores, capacity);
-}
-
 size_t cs_select_corners(const cs_image *image, cs_point *points, int32_t *scores, size_t count,
                          size_t quota, void *spread_workspace)
 {
@@ -95,6 +87,11 @@ size_t cs_select_corners(const cs_image *image, cs_point *points, int32_t *score
 #define FINE_BINS 1024
 #define COARSE_STEP 64
 #define HELD_QUOTAS 4
+
+/* One row in so many is sampled: a prime, so as not to keep step with a picture's grid. */
+#define SAMPLE_STEP 37
+#define SAMPLE_SLACK 3   /* a corner shows in each of the few rows that it covers */
+#define SAMPLE_MARGIN 10 /* corners, against chance */
 
 static int32_t bin_of(int32_t score)
 {
@@ -129,32 +126,80 @@ size_t cs_detect_best_workspace(int32_t width, int32_t bits, size_t quota)
     return lay_out(&job, NULL, width, bits, HELD_QUOTAS * quota, bin_count(bits));
 }
 
+/* Starts a scan that keeps a histogram of its scores. */
+static void start_tally(detection *job, const cs_detector *detector, const cs_image *image,
+                        const cs_detect_options *options)
+{
+    cs_scan_start(&job->scan, detector, image, options);
+    memset(job->histogram, 0, bin_count(image->bits) * sizeof *job->histogram);
+    job->cutoff = 0;
+    job->from_cutoff = 0;
+}
+
+/* Counts some new scores, and raises the threshold to the `rank`th best so far. */
+static void tally(detection *job, const int32_t *scores, size_t count, size_t rank)
+{
+    uint32_t *histogram = job->histogram;
+    int32_t cutoff = job->cutoff;
+    size_t from_cutoff = job->from_cutoff;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t bin = bin_of(scores[i]);
+        histogram[bin]++;
+        from_cutoff += bin >= cutoff;
+    }
+    while (from_cutoff - histogram[cutoff] >= rank) from_cutoff -= histogram[cutoff++];
+    job->scan.options.threshold = CS_MAX(job->scan.options.threshold, lowest_score_in(cutoff));
+    job->cutoff = cutoff;
+    job->from_cutoff = from_cutoff;
+}
+
+/* Returns a threshold that is likely to fill the quota, from a sample of rows. Low thresholds are
+ * slow, and a scan that waited for its quota to fill would use them on much of the image. */
+static int32_t likely_threshold(detection *job, const cs_detector *detector, const cs_image *image,
+                                const cs_detect_options *options, size_t quota)
+{
+    const size_t rank = SAMPLE_SLACK * quota / SAMPLE_STEP + SAMPLE_MARGIN;
+    cs_scan *scan = &job->scan;
+    start_tally(job, detector, image, options);
+    if (cs_scan_done(scan)) return options->threshold;
+    for (int32_t y = scan->first_wanted + SAMPLE_STEP / 2; y < scan->end_wanted; y += SAMPLE_STEP) {
+        tally(job, job->scores, cs_scan_sample_row(scan, y, job->points, job->scores), rank);
+    }
+    return scan->options.threshold;
+}
+
+/* Leaves in the job the best of the corners that score `lowest` or more, and returns how many. */
+static size_t find_best(detection *job, int32_t lowest, size_t quota)
+{
+    cs_scan *scan = &job->scan;
+    size_t count = 0;
+    scan->options.threshold = CS_MAX(scan->options.threshold, lowest);
+    while (!cs_scan_done(scan)) {
+        const size_t found = cs_scan_band(scan, job->points + count, job->scores + count);
+        tally(job, job->scores + count, found, quota);
+        count += found;
+        if (count > HELD_QUOTAS * quota || cs_scan_done(scan)) {
+            count = keep_from(job, count, scan->options.threshold);
+            count = cs_select_corners(&scan->image, job->points, job->scores, count, quota, NULL);
+        }
+    }
+    return count;
+}
+
 size_t cs_detect_best(const cs_detector *detector, const cs_image *image,
                       const cs_detect_options *options, void *workspace, cs_point *points,
                       int32_t *scores, size_t quota)
 {
     detection job;
-    int32_t *threshold = &job.scan.options.threshold, cutoff = 0;
-    size_t count = 0, from_cutoff = 0;
+    size_t count;
     if (quota == 0) return 0;
 
     lay_out(&job, workspace, image->width, image->bits, HELD_QUOTAS * quota, bin_count(image->bits));
-    memset(job.histogram, 0, bin_count(image->bits) * sizeof *job.histogram);
-    cs_scan_start(&job.scan, detector, image, options);
-    while (!cs_scan_done(&job.scan)) {
-        const size_t end = count + cs_scan_band(&job.scan, job.points + count, job.scores + count);
-        for (; count < end; count++) {
-            const int32_t bin = bin_of(job.scores[count]);
-            job.histogram[bin]++;
-            from_cutoff += bin >= cutoff;
-        }
-        /* No corner below the last of the quota so far can be among the best in the end. */
-        while (from_cutoff - job.histogram[cutoff] >= quota) from_cutoff -= job.histogram[cutoff++];
-        *threshold = CS_MAX(*threshold, lowest_score_in(cutoff));
-        if (count > HELD_QUOTAS * quota || cs_scan_done(&job.scan)) {
-            count = keep_from(&job, count, *threshold);
-            count = cs_select_corners(image, job.points, job.scores, count, quota, NULL);
-        }
+    for (int32_t lowest = likely_threshold(&job, detector, image, options, quota);; lowest = 0) {
+        start_tally(&job, detector, image, options);
+        const int is_floor = lowest <= job.scan.options.threshold;
+        count = find_best(&job, lowest, quota);
+        if (count == quota || is_floor) break;
     }
     copy_out(&job, count, points, scores);
     return count;

@@ -196,35 +196,47 @@ static inline vu8 screen_u8(const uint8_t *p, ptrdiff_t stride)
 /* By how much the best arc of 12 is brighter or darker than the centre. */
 static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
 {
-    const vu8 p3 = u8_load_once(&p[stride + 3]);
+    const uint8_t *up3 = p - 3 * stride;
+    CS_PIN(up3);
+    const uint8_t *up2 = p - 2 * stride;
+    CS_PIN(up2);
+    const uint8_t *up1 = p - 1 * stride;
+    CS_PIN(up1);
+    const uint8_t *down1 = p + 1 * stride;
+    CS_PIN(down1);
+    const uint8_t *down2 = p + 2 * stride;
+    CS_PIN(down2);
+    const uint8_t *down3 = p + 3 * stride;
+    CS_PIN(down3);
+    const vu8 p3 = u8_load_once(&down1[3]);
     const vu8 p4 = u8_load_once(&p[3]);
     const vu8 bright2 = u8_min(p3, p4);
     const vu8 dark2 = u8_max(p3, p4);
-    const vu8 p5 = u8_load_once(&p[-stride + 3]);
-    const vu8 p6 = u8_load_once(&p[-2 * stride + 2]);
+    const vu8 p5 = u8_load_once(&up1[3]);
+    const vu8 p6 = u8_load_once(&up2[2]);
     const vu8 bright5 = u8_min(p5, p6);
     const vu8 dark5 = u8_max(p5, p6);
     const vu8 bright6 = u8_min(bright2, bright5);
     const vu8 dark6 = u8_max(dark2, dark5);
-    const vu8 p1 = u8_load_once(&p[3 * stride + 1]);
-    const vu8 p2 = u8_load_once(&p[2 * stride + 2]);
+    const vu8 p1 = u8_load_once(&down3[1]);
+    const vu8 p2 = u8_load_once(&down2[2]);
     const vu8 bright9 = u8_min(p1, p2);
     const vu8 dark9 = u8_max(p1, p2);
-    const vu8 p0 = u8_load_once(&p[3 * stride]);
+    const vu8 p0 = u8_load_once(&down3[0]);
     const vu8 p12 = u8_load_once(&p[-3]);
     const vu8 bright12 = u8_max(p0, p12);
     const vu8 dark12 = u8_min(p0, p12);
-    const vu8 p11 = u8_load_once(&p[-stride - 3]);
+    const vu8 p11 = u8_load_once(&up1[-3]);
     const vu8 bright14 = u8_min(bright12, p11);
     const vu8 dark14 = u8_max(dark12, p11);
     const vu8 bright15 = u8_min(bright9, bright14);
     const vu8 dark15 = u8_max(dark9, dark14);
     const vu8 bright16 = u8_min(p11, p12);
     const vu8 dark16 = u8_max(p11, p12);
-    const vu8 p14 = u8_load_once(&p[2 * stride - 2]);
+    const vu8 p14 = u8_load_once(&down2[-2]);
     const vu8 bright18 = u8_max(p2, p14);
     const vu8 dark18 = u8_min(p2, p14);
-    const vu8 p13 = u8_load_once(&p[stride - 3]);
+    const vu8 p13 = u8_load_once(&down1[-3]);
     const vu8 bright20 = u8_min(bright18, p13);
     const vu8 dark20 = u8_max(dark18, p13);
     const vu8 bright21 = u8_min(bright16, bright20);
@@ -239,7 +251,7 @@ static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
     const vu8 dark25 = u8_max(dark16, dark24);
     const vu8 bright26 = u8_max(p4, p0);
     const vu8 dark26 = u8_min(p4, p0);
-    const vu8 p15 = u8_load_once(&p[3 * stride - 1]);
+    const vu8 p15 = u8_load_once(&down3[-1]);
     const vu8 bright28 = u8_min(bright26, p15);
     const vu8 dark28 = u8_max(dark26, p15);
     const vu8 bright29 = u8_min(bright5, bright28);
@@ -258,12 +270,12 @@ static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
     const vu8 dark35 = u8_max(dark25, dark34);
     const vu8 bright36 = u8_max(bright23, bright35);
     const vu8 dark36 = u8_min(dark23, dark35);
-    const vu8 p7 = u8_load_once(&p[-3 * stride + 1]);
-    const vu8 p8 = u8_load_once(&p[-3 * stride]);
+    const vu8 p7 = u8_load_once(&up3[1]);
+    const vu8 p8 = u8_load_once(&up3[0]);
     const vu8 bright39 = u8_min(p7, p8);
     const vu8 dark39 = u8_max(p7, p8);
-    const vu8 p9 = u8_load_once(&p[-3 * stride - 1]);
-    const vu8 p10 = u8_load_once(&p[-2 * stride - 2]);
+    const vu8 p9 = u8_load_once(&up3[-1]);
+    const vu8 p10 = u8_load_once(&up2[-2]);
     const vu8 bright42 = u8_min(p9, p10);
     const vu8 dark42 = u8_max(p9, p10);
     const vu8 bright43 = u8_min(bright39, bright42);
@@ -317,16 +329,15 @@ static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
 
 size_t cs_fast12_u8_avx2(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)
 {
-    const uint8_t *pixels = scan->image.pixels;
-    ptrdiff_t stride = scan->image.stride;
-    const cs_rows strengths = scan->strengths;
+    const cs_rows pixels = scan->pixels, strengths = scan->strengths;
+    ptrdiff_t stride = pixels.stride;
     const vu8 bar = u8_bar((uint8_t)scan->options.threshold);
     uint32_t *flags = scan->flags;
     size_t count = 0;
 
     const int32_t last = scan->image.width - 3 - U8_LANES;
     for (int32_t y = top; y < bottom; y++) {
-        const uint8_t *row = pixels + y * stride;
+        const uint8_t *row = CS_ROW(const uint8_t, pixels, y);
         for (const uint8_t *p = row + 3; p < row + last; p += U8_LANES) {
             CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
             flags[count++] = u8_flag(screen_u8(p, stride), bar);
@@ -339,10 +350,9 @@ size_t cs_fast12_u8_avx2(const cs_scan *scan, int32_t top, int32_t bottom, cs_po
     for (size_t i = 0; i < count; i++) {
         const cs_point at = cs_load_point(blocks + i);
         uint8_t *to = CS_ROW(uint8_t, strengths, at.y) + at.x;
-        const uint8_t *p = pixels + at.y * stride + at.x;
+        const uint8_t *p = CS_ROW(const uint8_t, pixels, at.y) + at.x;
         CS_PIN(to);
         CS_PIN(p);
-        CS_PIN(stride);
         const vu8 strength = strength_u8(p, stride);
         u8_store(to, strength);
         flags[i] = u8_flag(strength, bar);
@@ -371,35 +381,47 @@ static inline vu16 screen_u16(const uint16_t *p, ptrdiff_t stride)
 /* By how much the best arc of 12 is brighter or darker than the centre. */
 static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
 {
-    const vu16 p3 = u16_load_once(&p[stride + 3]);
+    const uint16_t *up3 = p - 3 * stride;
+    CS_PIN(up3);
+    const uint16_t *up2 = p - 2 * stride;
+    CS_PIN(up2);
+    const uint16_t *up1 = p - 1 * stride;
+    CS_PIN(up1);
+    const uint16_t *down1 = p + 1 * stride;
+    CS_PIN(down1);
+    const uint16_t *down2 = p + 2 * stride;
+    CS_PIN(down2);
+    const uint16_t *down3 = p + 3 * stride;
+    CS_PIN(down3);
+    const vu16 p3 = u16_load_once(&down1[3]);
     const vu16 p4 = u16_load_once(&p[3]);
     const vu16 bright2 = u16_min(p3, p4);
     const vu16 dark2 = u16_max(p3, p4);
-    const vu16 p5 = u16_load_once(&p[-stride + 3]);
-    const vu16 p6 = u16_load_once(&p[-2 * stride + 2]);
+    const vu16 p5 = u16_load_once(&up1[3]);
+    const vu16 p6 = u16_load_once(&up2[2]);
     const vu16 bright5 = u16_min(p5, p6);
     const vu16 dark5 = u16_max(p5, p6);
     const vu16 bright6 = u16_min(bright2, bright5);
     const vu16 dark6 = u16_max(dark2, dark5);
-    const vu16 p1 = u16_load_once(&p[3 * stride + 1]);
-    const vu16 p2 = u16_load_once(&p[2 * stride + 2]);
+    const vu16 p1 = u16_load_once(&down3[1]);
+    const vu16 p2 = u16_load_once(&down2[2]);
     const vu16 bright9 = u16_min(p1, p2);
     const vu16 dark9 = u16_max(p1, p2);
-    const vu16 p0 = u16_load_once(&p[3 * stride]);
+    const vu16 p0 = u16_load_once(&down3[0]);
     const vu16 p12 = u16_load_once(&p[-3]);
     const vu16 bright12 = u16_max(p0, p12);
     const vu16 dark12 = u16_min(p0, p12);
-    const vu16 p11 = u16_load_once(&p[-stride - 3]);
+    const vu16 p11 = u16_load_once(&up1[-3]);
     const vu16 bright14 = u16_min(bright12, p11);
     const vu16 dark14 = u16_max(dark12, p11);
     const vu16 bright15 = u16_min(bright9, bright14);
     const vu16 dark15 = u16_max(dark9, dark14);
     const vu16 bright16 = u16_min(p11, p12);
     const vu16 dark16 = u16_max(p11, p12);
-    const vu16 p14 = u16_load_once(&p[2 * stride - 2]);
+    const vu16 p14 = u16_load_once(&down2[-2]);
     const vu16 bright18 = u16_max(p2, p14);
     const vu16 dark18 = u16_min(p2, p14);
-    const vu16 p13 = u16_load_once(&p[stride - 3]);
+    const vu16 p13 = u16_load_once(&down1[-3]);
     const vu16 bright20 = u16_min(bright18, p13);
     const vu16 dark20 = u16_max(dark18, p13);
     const vu16 bright21 = u16_min(bright16, bright20);
@@ -414,7 +436,7 @@ static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
     const vu16 dark25 = u16_max(dark16, dark24);
     const vu16 bright26 = u16_max(p4, p0);
     const vu16 dark26 = u16_min(p4, p0);
-    const vu16 p15 = u16_load_once(&p[3 * stride - 1]);
+    const vu16 p15 = u16_load_once(&down3[-1]);
     const vu16 bright28 = u16_min(bright26, p15);
     const vu16 dark28 = u16_max(dark26, p15);
     const vu16 bright29 = u16_min(bright5, bright28);
@@ -433,12 +455,12 @@ static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
     const vu16 dark35 = u16_max(dark25, dark34);
     const vu16 bright36 = u16_max(bright23, bright35);
     const vu16 dark36 = u16_min(dark23, dark35);
-    const vu16 p7 = u16_load_once(&p[-3 * stride + 1]);
-    const vu16 p8 = u16_load_once(&p[-3 * stride]);
+    const vu16 p7 = u16_load_once(&up3[1]);
+    const vu16 p8 = u16_load_once(&up3[0]);
     const vu16 bright39 = u16_min(p7, p8);
     const vu16 dark39 = u16_max(p7, p8);
-    const vu16 p9 = u16_load_once(&p[-3 * stride - 1]);
-    const vu16 p10 = u16_load_once(&p[-2 * stride - 2]);
+    const vu16 p9 = u16_load_once(&up3[-1]);
+    const vu16 p10 = u16_load_once(&up2[-2]);
     const vu16 bright42 = u16_min(p9, p10);
     const vu16 dark42 = u16_max(p9, p10);
     const vu16 bright43 = u16_min(bright39, bright42);
@@ -492,16 +514,15 @@ static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
 
 size_t cs_fast12_u16_avx2(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)
 {
-    const uint16_t *pixels = scan->image.pixels;
-    ptrdiff_t stride = scan->image.stride;
-    const cs_rows strengths = scan->strengths;
+    const cs_rows pixels = scan->pixels, strengths = scan->strengths;
+    ptrdiff_t stride = pixels.stride;
     const vu16 bar = u16_bar((uint16_t)scan->options.threshold);
     uint32_t *flags = scan->flags;
     size_t count = 0;
 
     const int32_t last = scan->image.width - 3 - U16_LANES;
     for (int32_t y = top; y < bottom; y++) {
-        const uint16_t *row = pixels + y * stride;
+        const uint16_t *row = CS_ROW(const uint16_t, pixels, y);
         for (const uint16_t *p = row + 3; p < row + last; p += U16_LANES) {
             CS_PREFETCH(p, (3 + CS_ROWS_AHEAD) * stride);
             flags[count++] = u16_flag(screen_u16(p, stride), bar);
@@ -514,10 +535,9 @@ size_t cs_fast12_u16_avx2(const cs_scan *scan, int32_t top, int32_t bottom, cs_p
     for (size_t i = 0; i < count; i++) {
         const cs_point at = cs_load_point(blocks + i);
         uint16_t *to = CS_ROW(uint16_t, strengths, at.y) + at.x;
-        const uint16_t *p = pixels + at.y * stride + at.x;
+        const uint16_t *p = CS_ROW(const uint16_t, pixels, at.y) + at.x;
         CS_PIN(to);
         CS_PIN(p);
-        CS_PIN(stride);
         const vu16 strength = strength_u16(p, stride);
         u16_store(to, strength);
         flags[i] = u16_flag(strength, bar);

@@ -9,7 +9,7 @@ cs_score_kernel CS_VARIANTS(cs_fast9_u16);
 
 __attribute__((visibility("default"))) const cs_detector *cs_fast9(void)
 {
-    static const cs_detector detector = {3, 1, {
+    static const cs_detector detector = {3, 1, 0, {
         CS_BY_BACKEND(cs_fast9_u8),
         CS_BY_BACKEND(cs_fast9_u16),
     }};

@@ -50,18 +50,6 @@ static inline uint64_t u8_equal(vu8 a, vu8 b)
     return vaddvq_u16(vreinterpretq_u16_u8(vzip1q_u8(set, vextq_u8(set, set, 8))));
 }
 
-/* a - b, or 0 where b is larger. */
-static inline vu8 u8_excess(vu8 a, vu8 b)
-{
-    return vqsubq_u8(a, b);
-}
-
-/* One bit a lane, set where a > b. */
-static inline uint64_t u8_greater(vu8 a, vu8 b)
-{
-    return u8_equal(u8_excess(a, b), u8_splat(0)) ^ (UINT64_MAX >> (64 - 16));
-}
-
 static inline void u8_store(uint8_t *to, vu8 a)
 {
     vst1q_u8(to, a);
@@ -88,18 +76,6 @@ static inline uint64_t u16_equal(vu16 a, vu16 b)
     return vaddv_u8(vand_u8(vmovn_u16(vceqq_u16(a, b)), vcreate_u8(0x8040201008040201u)));
 }
 
-/* a - b, or 0 where b is larger. */
-static inline vu16 u16_excess(vu16 a, vu16 b)
-{
-    return vqsubq_u16(a, b);
-}
-
-/* One bit a lane, set where a > b. */
-static inline uint64_t u16_greater(vu16 a, vu16 b)
-{
-    return u16_equal(u16_excess(a, b), u16_splat(0)) ^ (UINT64_MAX >> (64 - 8));
-}
-
 static inline void u16_store(uint16_t *to, vu16 a)
 {
     vst1q_u16(to, a);
@@ -119,44 +95,54 @@ static inline vu8 max_of_three_u8(const uint8_t *middle)
     return u8_max(u8_max(u8_load(middle - 1), u8_load(middle + 1)), u8_load(middle));
 }
 
-static void find_peaks_u8(cs_scan *scan, const cs_point *blocks, size_t count)
+static inline __attribute__((always_inline)) void find_u8(cs_scan *scan, const cs_point *blocks, size_t count,
+                                                             cs_suppression suppression)
 {
     const cs_rows strengths = scan->strengths;
-    const cs_suppression suppression = scan->options.suppression;
-    const vu8 threshold = u8_splat((uint8_t)scan->options.threshold);
-    const int32_t border = scan->detector->border;
+    const vu8 weakest = u8_splat((uint8_t)(scan->options.threshold + 1));
+    const uint32_t border = (uint32_t)scan->detector->border;
     cs_list all = scan->peaks, tied = scan->ties;
 
     for (size_t first = 0; first < count; first += 64) {
         const cs_point *chunk = blocks + first;
-        const size_t size = CS_MIN(64, count - first);
         uint64_t peaks[64], ties[64], has_peak = 0, has_tie = 0;
 
-        for (size_t i = 0; i < size; i++) {
+        for (size_t i = CS_MIN(64, count - first); i--;) {
             const cs_point at = cs_load_point(chunk + i);
-            const int32_t x = at.x, y = at.y;
-            const uint8_t *level = CS_ROW(uint8_t, strengths, y) + x;
+            const uint8_t *level = CS_ROW(uint8_t, strengths, at.y) + at.x;
+            CS_PIN(level);
             const vu8 own = u8_load(level);
-            const uint32_t overlap = (uint32_t)(border - x) % U8_LANES;
-            uint64_t lanes = u8_greater(own, threshold) >> overlap << overlap;
+            const uint64_t own_lanes = UINT64_MAX << (border - (uint32_t)at.x) % U8_LANES;
+            uint64_t lanes;
 
-            if (suppression != CS_KEEP_ALL) {
-                const vu8 above = max_of_three_u8(CS_ROW(uint8_t, strengths, y - 1) + x);
-                const vu8 below = max_of_three_u8(CS_ROW(uint8_t, strengths, y + 1) + x);
+            if (suppression == CS_KEEP_ALL) {
+                lanes = own_lanes & u8_equal(own, u8_max(own, weakest));
+            } else {
+                const vu8 above = max_of_three_u8(level - strengths.stride);
+                const vu8 below = max_of_three_u8(level + strengths.stride);
                 const vu8 beside = u8_max(u8_load(level - 1), u8_load(level + 1));
                 const vu8 rival = u8_max(u8_max(above, below), beside);
-                ties[i] = suppression == CS_BREAK_TIES ? lanes & u8_equal(own, rival) : 0;
-                lanes = (lanes & u8_greater(own, rival)) | ties[i];
-                has_tie |= (uint64_t)(ties[i] != 0) << i;
+                const uint64_t equal = u8_equal(own, rival);
+                lanes = own_lanes & u8_equal(own, u8_max(u8_max(own, weakest), rival));
+                if (suppression == CS_DROP_TIES) lanes &= ~equal;
+                else has_tie = cs_push_bit(has_tie, ties[i] = lanes & equal);
             }
-            peaks[i] = lanes;
-            has_peak |= (uint64_t)(lanes != 0) << i;
+            has_peak = cs_push_bit(has_peak, peaks[i] = lanes);
         }
         append_lanes(&all, chunk, peaks, has_peak);
         append_lanes(&tied, chunk, ties, has_tie);
     }
     scan->peaks = all;
     scan->ties = tied;
+}
+
+static void find_peaks_u8(cs_scan *scan, const cs_point *blocks, size_t count)
+{
+    switch (scan->options.suppression) {
+    case CS_BREAK_TIES: find_u8(scan, blocks, count, CS_BREAK_TIES); break;
+    case CS_DROP_TIES: find_u8(scan, blocks, count, CS_DROP_TIES); break;
+    case CS_KEEP_ALL: find_u8(scan, blocks, count, CS_KEEP_ALL); break;
+    }
 }
 
 static void clear_u8(cs_rows strengths, const cs_point *blocks, size_t count)
@@ -173,44 +159,54 @@ static inline vu16 max_of_three_u16(const uint16_t *middle)
     return u16_max(u16_max(u16_load(middle - 1), u16_load(middle + 1)), u16_load(middle));
 }
 
-static void find_peaks_u16(cs_scan *scan, const cs_point *blocks, size_t count)
+static inline __attribute__((always_inline)) void find_u16(cs_scan *scan, const cs_point *blocks, size_t count,
+                                                             cs_suppression suppression)
 {
     const cs_rows strengths = scan->strengths;
-    const cs_suppression suppression = scan->options.suppression;
-    const vu16 threshold = u16_splat((uint16_t)scan->options.threshold);
-    const int32_t border = scan->detector->border;
+    const vu16 weakest = u16_splat((uint16_t)(scan->options.threshold + 1));
+    const uint32_t border = (uint32_t)scan->detector->border;
     cs_list all = scan->peaks, tied = scan->ties;
 
     for (size_t first = 0; first < count; first += 64) {
         const cs_point *chunk = blocks + first;
-        const size_t size = CS_MIN(64, count - first);
         uint64_t peaks[64], ties[64], has_peak = 0, has_tie = 0;
 
-        for (size_t i = 0; i < size; i++) {
+        for (size_t i = CS_MIN(64, count - first); i--;) {
             const cs_point at = cs_load_point(chunk + i);
-            const int32_t x = at.x, y = at.y;
-            const uint16_t *level = CS_ROW(uint16_t, strengths, y) + x;
+            const uint16_t *level = CS_ROW(uint16_t, strengths, at.y) + at.x;
+            CS_PIN(level);
             const vu16 own = u16_load(level);
-            const uint32_t overlap = (uint32_t)(border - x) % U16_LANES;
-            uint64_t lanes = u16_greater(own, threshold) >> overlap << overlap;
+            const uint64_t own_lanes = UINT64_MAX << (border - (uint32_t)at.x) % U16_LANES;
+            uint64_t lanes;
 
-            if (suppression != CS_KEEP_ALL) {
-                const vu16 above = max_of_three_u16(CS_ROW(uint16_t, strengths, y - 1) + x);
-                const vu16 below = max_of_three_u16(CS_ROW(uint16_t, strengths, y + 1) + x);
+            if (suppression == CS_KEEP_ALL) {
+                lanes = own_lanes & u16_equal(own, u16_max(own, weakest));
+            } else {
+                const vu16 above = max_of_three_u16(level - strengths.stride);
+                const vu16 below = max_of_three_u16(level + strengths.stride);
                 const vu16 beside = u16_max(u16_load(level - 1), u16_load(level + 1));
                 const vu16 rival = u16_max(u16_max(above, below), beside);
-                ties[i] = suppression == CS_BREAK_TIES ? lanes & u16_equal(own, rival) : 0;
-                lanes = (lanes & u16_greater(own, rival)) | ties[i];
-                has_tie |= (uint64_t)(ties[i] != 0) << i;
+                const uint64_t equal = u16_equal(own, rival);
+                lanes = own_lanes & u16_equal(own, u16_max(u16_max(own, weakest), rival));
+                if (suppression == CS_DROP_TIES) lanes &= ~equal;
+                else has_tie = cs_push_bit(has_tie, ties[i] = lanes & equal);
             }
-            peaks[i] = lanes;
-            has_peak |= (uint64_t)(lanes != 0) << i;
+            has_peak = cs_push_bit(has_peak, peaks[i] = lanes);
         }
         append_lanes(&all, chunk, peaks, has_peak);
         append_lanes(&tied, chunk, ties, has_tie);
     }
     scan->peaks = all;
     scan->ties = tied;
+}
+
+static void find_peaks_u16(cs_scan *scan, const cs_point *blocks, size_t count)
+{
+    switch (scan->options.suppression) {
+    case CS_BREAK_TIES: find_u16(scan, blocks, count, CS_BREAK_TIES); break;
+    case CS_DROP_TIES: find_u16(scan, blocks, count, CS_DROP_TIES); break;
+    case CS_KEEP_ALL: find_u16(scan, blocks, count, CS_KEEP_ALL); break;
+    }
 }
 
 static void clear_u16(cs_rows strengths, const cs_point *blocks, size_t count)

@@ -10,44 +10,61 @@ static const cs_peak_kernel *const peak_kernels[2][CS_BACKEND_COUNT] = {
     CS_BY_BACKEND(cs_peaks_u16),
 };
 
+cs_smooth_kernel CS_VARIANTS(cs_smooth_u8);
+cs_smooth_kernel CS_VARIANTS(cs_smooth_u16);
+static cs_smooth_kernel *const smooth_kernels[2][CS_BACKEND_COUNT] = {
+    CS_BY_BACKEND(cs_smooth_u8),
+    CS_BY_BACKEND(cs_smooth_u16),
+};
+
+#define WIDEST_BORDER 7
 #define LIST_SLACK 8 /* what listing a vector's lanes may write past the end */
 #define CARRIED_ROWS 2
+#define HELD_ROWS 16 /* a power of two: long lists spread the cost of each loop's exit, but should stay in cache */
+#define BAND_ROWS (HELD_ROWS - CARRIED_ROWS)
 #define FEWEST_LANES 8
+#define RING_ROW(type, rows, y) CS_ROW(type, rows, (y) & (HELD_ROWS - 1))
 
-static int32_t band_rows(const cs_scan *scan)
-{
-    return (int32_t)scan->strengths.row_mask + 1 - CARRIED_ROWS;
-}
-
-static cs_rows take_rows(cs_arena *arena, uint32_t rows, size_t width, size_t size)
+static cs_rows take_rows(cs_arena *arena, size_t rows, size_t width, size_t size)
 {
     const size_t pitch = (width * size + CS_LINE - 1) / CS_LINE * CS_LINE;
-    char *memory = cs_arena_take(arena, CS_LINE + rows * pitch);
-    const cs_rows taken = {memory ? memory + CS_LINE : NULL, pitch / size, rows - 1};
+    const cs_rows taken = {(uintptr_t)cs_arena_take(arena, CS_LINE + rows * pitch), (ptrdiff_t)(pitch / size)};
     return taken;
 }
 
-/* Zeroes the rows, and shifts them so that the first block of each starts a cache line. */
-static void start_rows(cs_rows *rows, int32_t border, size_t size)
+/* Has the memory of some rows begin with row `top`, and column `x` of each start a cache line. */
+static cs_rows placed(cs_rows taken, int32_t top, int32_t x, size_t size)
 {
-    char *line = (char *)rows->origin + -(uintptr_t)rows->origin % CS_LINE;
-    rows->origin = line - (size_t)border * size;
-    memset(rows->origin, 0, (rows->row_mask + 1) * rows->pitch * size);
+    taken.origin += CS_LINE - (uintptr_t)(top * taken.stride + x) * size;
+    return taken;
+}
+
+static char *row_at(cs_rows rows, int32_t y, size_t size)
+{
+    return (char *)(rows.origin + (uintptr_t)(y * rows.stride) * size);
+}
+
+/* Reuses the memory of some rows for those a band lower, and keeps `count` of them from `top` on. */
+static void slide(cs_rows *rows, int32_t top, int32_t count, size_t size)
+{
+    const size_t pitch = (size_t)rows->stride * size;
+    const char *kept = row_at(*rows, top, size);
+    rows->origin -= BAND_ROWS * pitch;
+    memmove(row_at(*rows, top, size), kept, (size_t)count * pitch);
 }
 
 void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits)
 {
-    /* Long lists spread the cost of each loop's exit, but a band should stay in the L1 cache. */
     const size_t size = (size_t)bits / 8;
-    const uint32_t rows = (size_t)width * size <= 1024 ? 16 : 8;
-    const size_t grid_capacity = rows * ((size_t)width / FEWEST_LANES + 1) + LIST_SLACK;
-    scan->strengths = take_rows(arena, rows, (size_t)width, size);
-    scan->contrasts = take_rows(arena, rows, (size_t)width, 2 * size);
-    scan->band_capacity = rows * (size_t)width + LIST_SLACK;
+    const size_t grid_capacity = HELD_ROWS * ((size_t)width / FEWEST_LANES + 1) + LIST_SLACK;
+    scan->strength_room = take_rows(arena, HELD_ROWS, (size_t)width, size);
+    scan->contrast_room = take_rows(arena, HELD_ROWS, (size_t)width, 2 * size);
+    scan->smoothing_room = take_rows(arena, BAND_ROWS + 2 * WIDEST_BORDER, (size_t)width, size);
+    scan->band_capacity = HELD_ROWS * (size_t)width + LIST_SLACK;
     scan->blocks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->peaks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->grid = cs_arena_take(arena, grid_capacity * sizeof(cs_point));
-    scan->flags = cs_arena_take(arena, (rows * (size_t)width + 64) * sizeof(uint32_t));
+    scan->flags = cs_arena_take(arena, (HELD_ROWS * (size_t)width + 64) * sizeof(uint32_t));
     scan->ties.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->survivors = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
 }
@@ -55,11 +72,21 @@ void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits
 static void fill_grid(cs_scan *scan, int32_t lanes)
 {
     const int32_t border = scan->detector->border;
-    const int32_t last = scan->image.width - border - lanes, rows = band_rows(scan);
+    const int32_t last = scan->image.width - border - lanes;
     size_t count = 0;
-    for (int32_t y = 0; y < rows; y++) {
+    for (int32_t y = 0; y < BAND_ROWS; y++) {
         for (int32_t x = border; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
     }
+}
+
+/* Lays the rows of a first band over their memory. */
+static void place_band(cs_scan *scan, int32_t top, size_t size)
+{
+    const int32_t border = scan->detector->border;
+    const cs_rows image = {(uintptr_t)scan->image.pixels, scan->image.stride};
+    scan->strengths = placed(scan->strength_room, top - CARRIED_ROWS, border, size);
+    scan->pixels = scan->smooth ? placed(scan->smoothing_room, top - border, 1, size) : image;
+    scan->end_smoothed = top - border + 1;
 }
 
 void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *image,
@@ -67,6 +94,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 {
     const int wide = image->bits == 16;
     const int32_t border = detector->border, inner_width = image->width - 2 * border;
+    const size_t size = (size_t)1 << wide;
     int backend = cs_usable_backend(options->backend);
 
     scan->image = *image;
@@ -77,7 +105,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
     scan->end_wanted = image->height - CS_MAX(border, options->skip_bottom);
     scan->next_row = CS_MAX(border, scan->first_wanted - CARRIED_ROWS);
     scan->blocks.count = scan->peaks.count = scan->ties.count = 0;
-    scan->searched_blocks = scan->settled_ties = 0;
+    scan->settled_ties = 0;
     if (inner_width < 1 || scan->first_wanted >= scan->end_wanted ||
         options->threshold >= ((int32_t)1 << image->bits) - 1) {
         scan->next_row = scan->end_wanted + CARRIED_ROWS;
@@ -91,8 +119,11 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
     scan->score = detector->score[wide][backend];
     scan->peak_kernel = peak_kernels[wide][backend];
     if (backend != CS_TREE) fill_grid(scan, scan->peak_kernel->lanes);
-    start_rows(&scan->strengths, border, (size_t)1 << wide);
-    start_rows(&scan->contrasts, border, (size_t)2 << wide);
+
+    scan->smooth = detector->is_smoothed ? smooth_kernels[wide][backend] : NULL;
+    place_band(scan, scan->next_row, size);
+    memset(row_at(scan->strengths, scan->next_row - CARRIED_ROWS, size), 0, HELD_ROWS * (size_t)scan->strengths.stride * size);
+    memset(row_at(scan->contrast_room, 0, size), 0, 2 * HELD_ROWS * (size_t)scan->contrast_room.stride * size);
 }
 
 int cs_scan_done(const cs_scan *scan)
@@ -133,28 +164,26 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
  * contrast, or with as much and earlier in raster order. The ties from `fresh` on are new. */
 static void break_ties_u8(cs_scan *scan, size_t fresh, int32_t end)
 {
-    const cs_rows strengths = scan->strengths, contrasts = scan->contrasts;
-    const uint8_t *pixels = scan->image.pixels;
-    const ptrdiff_t stride = scan->image.stride;
+    const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
 
     for (size_t i = fresh; i < count; i++) {
         const cs_point at = ties[i];
-        CS_ROW(uint16_t, contrasts, at.y)[at.x] = contrast_u8(pixels + at.y * stride + at.x, stride);
+        RING_ROW(uint16_t, contrasts, at.y)[at.x] = contrast_u8(CS_ROW(const uint8_t, pixels, at.y) + at.x, pixels.stride);
     }
     for (size_t i = scan->settled_ties; i < ready; i++) {
         const cs_point at = ties[i];
-        const uint16_t *above = CS_ROW(uint16_t, contrasts, at.y - 1) + at.x;
-        const uint16_t *level = CS_ROW(uint16_t, contrasts, at.y) + at.x;
-        const uint16_t *below = CS_ROW(uint16_t, contrasts, at.y + 1) + at.x;
+        const uint16_t *above = RING_ROW(uint16_t, contrasts, at.y - 1) + at.x;
+        const uint16_t *level = RING_ROW(uint16_t, contrasts, at.y) + at.x;
+        const uint16_t *below = RING_ROW(uint16_t, contrasts, at.y + 1) + at.x;
         const uint16_t own = *level;
         const int wins = (own > above[-1]) & (own > above[0]) & (own > above[1]) & (own > level[-1]) &
                          (own >= level[1]) & (own >= below[-1]) & (own >= below[0]) & (own >= below[1]);
         CS_ROW(uint8_t, strengths, at.y)[at.x] &= (uint8_t)-wins;
     }
-    for (size_t i = 0; i < spent; i++) CS_ROW(uint16_t, contrasts, ties[i].y)[ties[i].x] = 0;
+    for (size_t i = 0; i < spent; i++) RING_ROW(uint16_t, contrasts, ties[i].y)[ties[i].x] = 0;
     drop_first(&scan->ties, spent);
     scan->settled_ties = ready - spent;
 }
@@ -195,28 +224,26 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
  * contrast, or with as much and earlier in raster order. The ties from `fresh` on are new. */
 static void break_ties_u16(cs_scan *scan, size_t fresh, int32_t end)
 {
-    const cs_rows strengths = scan->strengths, contrasts = scan->contrasts;
-    const uint16_t *pixels = scan->image.pixels;
-    const ptrdiff_t stride = scan->image.stride;
+    const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
 
     for (size_t i = fresh; i < count; i++) {
         const cs_point at = ties[i];
-        CS_ROW(uint32_t, contrasts, at.y)[at.x] = contrast_u16(pixels + at.y * stride + at.x, stride);
+        RING_ROW(uint32_t, contrasts, at.y)[at.x] = contrast_u16(CS_ROW(const uint16_t, pixels, at.y) + at.x, pixels.stride);
     }
     for (size_t i = scan->settled_ties; i < ready; i++) {
         const cs_point at = ties[i];
-        const uint32_t *above = CS_ROW(uint32_t, contrasts, at.y - 1) + at.x;
-        const uint32_t *level = CS_ROW(uint32_t, contrasts, at.y) + at.x;
-        const uint32_t *below = CS_ROW(uint32_t, contrasts, at.y + 1) + at.x;
+        const uint32_t *above = RING_ROW(uint32_t, contrasts, at.y - 1) + at.x;
+        const uint32_t *level = RING_ROW(uint32_t, contrasts, at.y) + at.x;
+        const uint32_t *below = RING_ROW(uint32_t, contrasts, at.y + 1) + at.x;
         const uint32_t own = *level;
         const int wins = (own > above[-1]) & (own > above[0]) & (own > above[1]) & (own > level[-1]) &
                          (own >= level[1]) & (own >= below[-1]) & (own >= below[0]) & (own >= below[1]);
         CS_ROW(uint16_t, strengths, at.y)[at.x] &= (uint16_t)-wins;
     }
-    for (size_t i = 0; i < spent; i++) CS_ROW(uint32_t, contrasts, ties[i].y)[ties[i].x] = 0;
+    for (size_t i = 0; i < spent; i++) RING_ROW(uint32_t, contrasts, ties[i].y)[ties[i].x] = 0;
     drop_first(&scan->ties, spent);
     scan->settled_ties = ready - spent;
 }
@@ -239,19 +266,28 @@ static size_t report_u16(const cs_scan *scan, size_t first, size_t end, cs_point
     return count;
 }
 
+/* Smooths what is lacking to score the rows above `bottom`. */
+static void smooth_band(cs_scan *scan, int32_t bottom, size_t size)
+{
+    const int32_t top = scan->end_smoothed, end = bottom + scan->detector->border - 1;
+    scan->smooth(&scan->image, top, end - top, row_at(scan->pixels, top, size), scan->pixels.stride);
+    scan->end_smoothed = end;
+}
+
 size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
 {
     const int wide = scan->image.bits == 16;
-    const int32_t top = scan->next_row;
-    const int32_t bottom = CS_MIN(top + band_rows(scan), scan->end_wanted + CARRIED_ROWS);
-    const int32_t scored = CS_MIN(bottom, scan->image.height - scan->detector->border);
-    const size_t old_ties = scan->ties.count;
-    size_t ready, spent, first, end, count;
+    const int32_t top = scan->next_row, border = scan->detector->border;
+    const int32_t bottom = CS_MIN(top + BAND_ROWS, scan->end_wanted + CARRIED_ROWS);
+    const int32_t scored = CS_MIN(bottom, scan->image.height - border);
+    const size_t old_blocks = scan->blocks.count, old_ties = scan->ties.count, size = (size_t)1 << wide;
+    size_t ready, first, end, count;
 
+    if (scan->smooth && top < scored) smooth_band(scan, scored, size);
     scan->blocks.count += scan->score(scan, top, scored, scan->blocks.at + scan->blocks.count);
 
     ready = count_above(&scan->blocks, bottom - 1);
-    scan->peak_kernel->find(scan, scan->blocks.at + scan->searched_blocks, ready - scan->searched_blocks);
+    scan->peak_kernel->find(scan, scan->blocks.at, ready);
 
     (wide ? break_ties_u16 : break_ties_u8)(scan, old_ties, bottom - 2);
 
@@ -260,12 +296,29 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
     count = (wide ? report_u16 : report_u8)(scan, first, end, points, scores);
     drop_first(&scan->peaks, end);
 
-    /* Other blocks hold nothing above the threshold, so their rows can be reused as they are. */
-    spent = count_above(&scan->blocks, bottom - 2);
-    scan->peak_kernel->clear(scan->strengths, scan->blocks.at, spent);
-    drop_first(&scan->blocks, spent);
-    scan->searched_blocks = ready - spent;
-
     scan->next_row = bottom;
+    if (cs_scan_done(scan)) return count;
+
+    /* Other blocks hold nothing above the threshold, so their rows can be reused as they are. */
+    const cs_rows spent = scan->strengths;
+    slide(&scan->strengths, bottom - CARRIED_ROWS, CARRIED_ROWS, size);
+    scan->peak_kernel->clear(spent, scan->blocks.at + old_blocks, scan->blocks.count - old_blocks);
+    drop_first(&scan->blocks, ready);
+    /* Ties are broken a row behind, and so reach a row farther up than scores. */
+    if (scan->smooth) slide(&scan->pixels, bottom - border, 2 * border - 1, size);
+    return count;
+}
+
+size_t cs_scan_sample_row(cs_scan *scan, int32_t y, cs_point *points, int32_t *scores)
+{
+    const int wide = scan->image.bits == 16;
+    size_t blocks, count;
+    place_band(scan, y, (size_t)1 << wide);
+    if (scan->smooth) smooth_band(scan, y + 1, (size_t)1 << wide);
+    blocks = scan->score(scan, y, y + 1, scan->blocks.at);
+    scan->peaks.count = scan->ties.count = 0;
+    scan->peak_kernel->find(scan, scan->blocks.at, blocks);
+    count = (wide ? report_u16 : report_u8)(scan, 0, scan->peaks.count, points, scores);
+    scan->peak_kernel->clear(scan->strengths, scan->blocks.at, blocks);
     return count;
 }

@@ -6,7 +6,7 @@
  * Each stage walks a list and appends to the next without branching on the data, since a
  * mispredicted branch costs as much as scoring a whole vector:
  *
- *     screen -> blocks -> score -> blocks with a corner -> peaks -> break ties -> corners
+ *     [smooth ->] screen -> blocks -> score -> blocks with a corner -> peaks -> break ties -> corners
  *
  * A block is one vector of pixels in a row. Peaks need the scores of the row below, and ties the
  * peaks of the row below that, so each of those stages runs one row behind the last. */
@@ -27,14 +27,13 @@ static inline uint32_t cs_corner_key(cs_point at, int32_t score, int bits)
     return (uint32_t)score << (32 - bits) | hash >> bits;
 }
 
-/* The latest rows of a plane as large as the image. */
+/* A plane as large as the image, of which only the latest rows may exist. */
 typedef struct {
-    void *origin;
-    size_t pitch;      /* elements */
-    uint32_t row_mask; /* the number of rows, a power of two, less one */
+    uintptr_t origin; /* where row 0 would be */
+    ptrdiff_t stride; /* elements */
 } cs_rows;
 
-#define CS_ROW(type, rows, y) ((type *)(rows).origin + ((uint32_t)(y) & (rows).row_mask) * (rows).pitch)
+#define CS_ROW(type, rows, y) ((type *)((rows).origin + (uintptr_t)((y) * (rows).stride) * sizeof(type)))
 
 /* Has the compiler hold a value in a register here, and forget how it came by it. */
 #define CS_PIN(value) __asm__ volatile("" : "+r"(value))
@@ -48,6 +47,12 @@ static inline cs_point cs_load_point(const cs_point *from)
     CS_PIN(packed);
     memcpy(&point, &packed, sizeof packed);
     return point;
+}
+
+/* Shifts in whether a mask has any lane set. */
+static inline uint64_t cs_push_bit(uint64_t bits, uint64_t mask)
+{
+    return bits + bits + (mask != 0);
 }
 
 /* Points in raster order. */
@@ -65,9 +70,12 @@ typedef size_t cs_score_kernel(const cs_scan *scan, int32_t top, int32_t bottom,
 /* Tells whether one pixel, which has come to a state of a tree's table, is a corner. */
 typedef int cs_resume_walk(const void *centre, ptrdiff_t stride, int32_t threshold, int bits, unsigned state);
 
+/* Writes `rows` smoothed rows from `top` on, less the first and last column. */
+typedef void cs_smooth_kernel(const cs_image *image, int32_t top, int32_t rows, void *smoothed, ptrdiff_t pitch);
+
 /* The kernels of one tree, for 8 and 16 bits. */
 struct cs_detector {
-    int32_t border, is_monotone;
+    int32_t border, is_monotone, is_smoothed;
     cs_score_kernel *score[2][CS_BACKEND_COUNT];
 };
 
@@ -83,15 +91,17 @@ struct cs_scan {
     cs_detect_options options; /* the threshold may be raised between bands */
     int32_t floor;             /* the threshold that was asked for */
     const cs_detector *detector;
+    cs_smooth_kernel *smooth; /* NULL unless the tree is smoothed */
     cs_score_kernel *score;
     const cs_peak_kernel *peak_kernel;
     cs_point *grid;  /* the blocks of a band, from its top; a row's last overlaps the one before */
     uint32_t *flags; /* which blocks passed a stage */
     cs_point *survivors; /* the pixels that a block's questions leave open */
-    int32_t next_row, first_wanted, end_wanted;
-    cs_rows strengths, contrasts;
+    int32_t next_row, first_wanted, end_wanted, end_smoothed;
+    cs_rows smoothing_room, strength_room, contrast_room; /* the last is a ring */
+    cs_rows pixels, strengths; /* the tree reads the image, or the rows that are smoothed */
     cs_list blocks, peaks, ties;
-    size_t searched_blocks, settled_ties; /* done, but needed by the row below */
+    size_t settled_ties; /* done, but needed by the row below */
     size_t band_capacity; /* the most corners that one band gives */
 };
 
@@ -102,5 +112,9 @@ int cs_scan_done(const cs_scan *scan);
 
 /* Writes the corners of the next band and returns how many. Needs room for band_capacity. */
 size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores);
+
+/* The same for one wanted row, as if the rows beside it had no corners. A scan that has sampled
+ * rows must be started again before it gives bands. */
+size_t cs_scan_sample_row(cs_scan *scan, int32_t y, cs_point *points, int32_t *scores);
 
 #endif

@@ -13,7 +13,7 @@ const cs_detector *cs_terms_detector(const int32_t *steps, int32_t border, void 
 {
     cs_arena arena = cs_arena_open(workspace);
     cs_terms *made = cs_arena_take(&arena, sizeof *made);
-    const cs_detector detector = {border, 1, {CS_BY_BACKEND(cs_score_terms)}};
+    const cs_detector detector = {border, 1, 0, {CS_BY_BACKEND(cs_score_terms)}};
     made->detector = detector;
     made->clauses = steps;
     for (; *steps; steps++) {

@@ -45,7 +45,7 @@ def detector_name(tree: Tree) -> str:
 
 def stream_rows(tree: Tree) -> int:
     """Return the workspace of the row-by-row detector, in rows: pixels, scores and marks."""
-    return (2 * tree.border + 3) + 2 + 1
+    return (2 * tree.border + 3 + tree.smoothed) + 2 + 1
 
 
 def export_sources(

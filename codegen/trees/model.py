@@ -14,7 +14,7 @@ from cornersmith.codegen.trees.nodes import (
     is_pixel,
     merged,
 )
-from cornersmith.codegen.trees.offsets import Offset, checked_offsets, reach
+from cornersmith.codegen.trees.offsets import MAX_RADIUS, Offset, checked_offsets, reach
 from cornersmith.codegen.trees.ring import RADIUS, RING, checked_arc_length
 from cornersmith.codegen.trees.terms import MAX_TERMS, departure_from_terms
 from cornersmith.codegen.trees.verification import Counterexample, find_counterexample
@@ -23,7 +23,9 @@ from cornersmith.runtime.io.stored import load_json
 
 __all__ = ["Child", "Leaf", "Question", "Training", "Tree"]
 
-_KIND, _RING_VERSION, _VERSION = "tree", 1, 2
+_KIND = "tree"
+# A tree is saved in the oldest format that holds it.
+_RING_VERSION, _OFFSETS_VERSION, _VERSION = 1, 2, 3
 _MAX_BYTES = 8 << 20
 _CLAUSES, _TERMS = range(2, 9), range(1, MAX_TERMS + 1)
 _VERDICTS = {leaf.value: leaf for leaf in Leaf}
@@ -63,6 +65,8 @@ class Tree:
     the ring. A tree with `terms` looks for a term whose pixels are all darker, or all brighter, as
     those from `anneal_tree` do. Any other comes from `Tree.over`.
 
+    A `smoothed` tree reads the picture through a 3x3 binomial filter.
+
     `screen` holds the vector kernels' early-out questions. Each clause is a set of pixels that
     every arc or term touches, so a corner has a brighter pixel in every clause, or a darker one.
     """
@@ -73,6 +77,7 @@ class Tree:
     training: Training | None = None
     offsets: tuple[Offset, ...] = RING
     terms: tuple[tuple[int, ...], ...] = ()
+    smoothed: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "offsets", checked_offsets(self.offsets))
@@ -84,6 +89,10 @@ class Tree:
             object.__setattr__(self, "n", checked_arc_length(self.n))
             if self.offsets != RING or self.terms:
                 raise ValueError("a segment test asks about the ring: give no offsets or terms")
+        if type(self.smoothed) is not bool:
+            raise ValueError(f"smoothed must be true or false, not {self.smoothed!r:.40}")
+        if self.smoothed and (self.n or self.border > MAX_RADIUS):
+            raise ValueError(f"a smoothed tree has no n, and a radius under {MAX_RADIUS}")
         if self.terms:
             _check_sets(self.terms, "term", _TERMS, len(self.offsets))
         if self.is_monotone:
@@ -104,7 +113,8 @@ class Tree:
     @property
     def title(self) -> str:
         """What the tree is, as in "FAST-9" or "a detector of radius 4"."""
-        return f"FAST-{self.n}" if self.n else f"a detector of radius {self.radius}"
+        kind = "smoothed detector" if self.smoothed else "detector"
+        return f"FAST-{self.n}" if self.n else f"a {kind} of radius {self.radius}"
 
     @property
     def radius(self) -> int:
@@ -114,7 +124,7 @@ class Tree:
     @property
     def border(self) -> int:
         """The margin of an image that has no corners. Ties are broken on the ring, so 3 or more."""
-        return max(self.radius, RADIUS)
+        return max(self.radius, RADIUS) + self.smoothed
 
     @property
     def is_monotone(self) -> bool:
@@ -156,13 +166,15 @@ class Tree:
         """Write the tree as JSON, a node to a line."""
         head: dict[str, object] = {
             "format": f"cornersmith-{_KIND}",
-            "version": _RING_VERSION if self.n else _VERSION,
+            "version": _RING_VERSION if self.n else _OFFSETS_VERSION,
             "n": self.n,
             "training": self.training and asdict(self.training),
             "screen": self.screen,
         }
         if not self.n:
             head |= {"offsets": self.offsets, "terms": self.terms}
+        if self.smoothed:
+            head |= {"version": _VERSION, "smoothed": True}
         lines = "".join(f' "{name}": {json.dumps(value)},\n' for name, value in head.items())
         nodes = ",\n".join(
             f"  {json.dumps(vars(node), default=lambda leaf: leaf.value)}" for node in self.nodes
@@ -176,8 +188,8 @@ class Tree:
         try:
             if document.get("n") is not None:  # all that the first format could hold
                 document = {"offsets": list(RING)} | document
-            n, nodes, screen, training, offsets, terms = _values(
-                {"terms": []} | document, cls, "the file"
+            n, nodes, screen, training, offsets, terms, smoothed = _values(
+                {"terms": [], "smoothed": False} | document, cls, "the file"
             )
             return cls(
                 n,
@@ -186,6 +198,7 @@ class Tree:
                 None if training is None else Training(*_values(training, Training, "training")),
                 _list(offsets, "offsets"),
                 tuple(_list(term, "a term") for term in _list(terms, "terms")),
+                smoothed,
             )
         except ValueError as error:
             raise ValueError(f"{path} is a damaged tree: {error}") from None

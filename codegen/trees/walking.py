@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornersmith.codegen.trees.model import Child, Leaf, Tree
+from cornersmith.codegen.trees.smoothing import smoothed
 
 _CHUNK = 1 << 16  # pixels walked together, which bounds the memory
 
@@ -26,7 +27,7 @@ def walk(tree: Tree, pixels: NDArray[Any], threshold: int) -> Walk:
     verdicts: dict[Child, int] = {Leaf.NOT_CORNER: count, Leaf.CORNER: count + 1}
     onward = np.array([verdicts.get(child, child) for n in tree.nodes for child in n.children])
     steps = (np.array(tree.offsets) @ (1, width))[[node.pixel for node in tree.nodes]]
-    values = pixels.ravel()
+    values = (smoothed(pixels) if tree.smoothed else pixels).ravel()
     is_corner, visits = np.zeros(pixels.size, bool), np.zeros(count, np.int64)
     rows, columns = np.arange(border, height - border), np.arange(border, width - border)
     band = max(1, _CHUNK // max(1, width))

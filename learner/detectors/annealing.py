@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from cornersmith.codegen.trees.model import Tree
 from cornersmith.codegen.trees.nodes import MAX_DEPTH
 from cornersmith.codegen.trees.offsets import MAX_RADIUS
+from cornersmith.codegen.trees.smoothing import smoothed
 from cornersmith.learner.detectors.checkpoints import Checkpoint
 from cornersmith.learner.detectors.distilling import distil
 from cornersmith.learner.detectors.scenes import Sources, gather
@@ -28,6 +30,7 @@ def anneal_tree(
     seconds: float | None = 840,
     radius: float = 5,
     max_offsets: int = 24,
+    smooth: bool = True,
     pairs: int = 480,
     seed: int = 0,
     checkpoint: StrPath | None = None,
@@ -43,6 +46,8 @@ def anneal_tree(
         radius: How far from the centre the tree may ask, 3 to 7 pixels.
         max_offsets: How many pixels it may ask about, 16 to 64. More repeat a little better, and
             make the detector slower.
+        smooth: Have the tree read the picture through a 3x3 binomial filter. That gains more than
+            any choice of pixels, and costs a pixel of border and some speed.
         pairs: How many pairs to render from the photos.
         seed: Decides the rendered pairs and the changes.
         checkpoint: A file that is kept up to date. If it exists, the run goes on from it, and ends
@@ -58,9 +63,11 @@ def anneal_tree(
     if not _SMALLEST_RADIUS <= radius <= MAX_RADIUS:
         raise ValueError(f"radius must be from {_SMALLEST_RADIUS} to {MAX_RADIUS}, not {radius:g}")
     max_offsets = whole_number("max_offsets", max_offsets, _FEWEST_OFFSETS, MAX_DEPTH)
-    plan = Plan(steps, radius, max_offsets, seed)
+    plan = Plan(steps, radius, max_offsets, bool(smooth), seed)
 
     sequences, names = gather(sources, pairs, seed)
+    if smooth:
+        sequences = [replace(s, images=tuple(map(smoothed, s.images))) for s in sequences]
     file = None if checkpoint is None else Checkpoint(checkpoint, sequences, plan)
     search = Search(sequences, plan, file.load() if file else None)
     try:
@@ -76,4 +83,5 @@ def anneal_tree(
     finally:
         if file:
             file.save(search.progress)
-    return distil(search.progress.best, [image for s in sequences for image in s.images], names)
+    images = [image for sequence in sequences for image in sequence.images]
+    return replace(distil(search.progress.best, images, names), smoothed=plan.smooth)

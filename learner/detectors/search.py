@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, starmap
+from itertools import pairwise, product, starmap
 from random import Random
 from statistics import fmean
 
 from cornersmith.codegen.detector.network import best_term, schedule
-from cornersmith.codegen.trees.offsets import disc
+from cornersmith.codegen.trees.offsets import MAX_RADIUS, disc, reach
 from cornersmith.evaluation.sequences import ImageSequence
 from cornersmith.learner.detectors.distilling import tree_size
 from cornersmith.learner.detectors.judging import Batch, Candidate
-from cornersmith.learner.detectors.shapes import Formula, half_ellipses, mutated
+from cornersmith.learner.detectors.shapes import Formula, mutated, segment_test
 
 _BATCHES = 48
 _FEWEST_BATCHES = 2
@@ -20,16 +20,7 @@ _HEAT = 6e-4, 3e-5  # the first and last temperature, in units of repeatability
 _MAX_NODES = 5000
 # What speed and size cost, in the same units: for each node, gate and pixel of the screen.
 _NODE_PRICE, _GATE_PRICE, _SCREEN_PRICE = 2e-7, 4e-5, 5e-4
-_STARTS = (
-    (2.2, 2.2),
-    (2.8, 2.8),
-    (3.2, 3.2),
-    (2.8, 3.6),
-    (3.2, 3.6),
-    (3.6, 3.6),
-    (4.2, 4.2),
-    (5, 5),
-)
+_STARTS = list(product((2.3, 2.9, 3.3, 3.6, 3.9, 4.3, 4.9), (16, 20, 24, 32)))  # radius, pixels
 
 
 @dataclass(frozen=True)
@@ -39,10 +30,12 @@ class Plan:
     steps: int
     radius: float
     max_offsets: int
+    smooth: bool
     seed: int
 
     def allows(self, formula: Formula) -> bool:
-        return formula.is_allowed(disc(self.radius)) and len(formula.offsets) <= self.max_offsets
+        reachable = [at for at in disc(self.radius) if reach([at]) + self.smooth <= MAX_RADIUS]
+        return formula.is_allowed(reachable) and len(formula.offsets) <= self.max_offsets
 
 
 @dataclass(frozen=True)
@@ -82,9 +75,8 @@ class Search:
         if resumed:
             self._current, self._best = map(self._judged, (resumed.current, resumed.best))
         else:
-            starts = [
-                self._judged(f) for f in starmap(half_ellipses, _STARTS) if self._plan.allows(f)
-            ]
+            rings = dict.fromkeys(starmap(segment_test, _STARTS))
+            starts = map(self._judged, filter(plan.allows, rings))
             self._current = self._best = max(starts, key=lambda start: start.merit)
         if not any(self._best.rates):
             raise ValueError(

@@ -21,7 +21,6 @@ Shape = tuple[Offset, ...]
 MAX_SHAPES = 10
 _STEPS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 _EDITS = ((True, True), (True, True), (True, False), (False, True))  # drop the old, add the new
-_HEADINGS = (0, 11, 22, 34, 45)  # degrees; the symmetries supply the rest
 
 
 def images(shape: Iterable[Offset]) -> list[Shape]:
@@ -112,14 +111,10 @@ class Formula:
         )
 
 
-def half_ellipses(along: float, across: float) -> Formula:
-    """Return a segment test on any ellipse, whose arcs end `across` from the centre."""
-    outline = [
-        complex(along * math.cos(angle), across * math.sin(angle))
-        for angle in (math.pi * step / 16 for step in range(-8, 9))
-    ]
-    turns = [cmath.rect(1, math.radians(heading)) for heading in _HEADINGS]
-    return Formula.of([_nearest(point * turn) for point in outline] for turn in turns)
+def segment_test(radius: float, pixels: int) -> Formula:
+    """Return FAST on any circle: the shortest arc that ignores edges, of a multiple of 4 pixels."""
+    ring = [_nearest(cmath.rect(radius, math.tau * step / pixels)) for step in range(pixels)]
+    return Formula.of((2 * ring)[start : start + pixels // 2 + 1] for start in range(pixels))
 
 
 def _nearest(point: complex) -> Offset:

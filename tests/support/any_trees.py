@@ -1,7 +1,7 @@
 """Random trees, and what any tree finds, written as the definition."""
 
 import random
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
@@ -35,6 +35,17 @@ def random_tree(seed, radius=4, width=6):
             ]
             nodes.append(Question(rng.randrange(level, len(offsets), depth), *children))
     return cs.Tree.over(offsets, nodes)
+
+
+def as_read(tree, image):
+    """Return the picture that a tree asks about."""
+    if not tree.smoothed:
+        return image
+    seen = image.copy()
+    for y, x in product(range(1, len(image) - 1), range(1, image.shape[1] - 1)):
+        mean = (image[y - 1 : y + 2, x - 1 : x + 2] * np.outer([1, 2, 1], [1, 2, 1])).sum() / 16
+        seen[y, x] = np.floor(mean + 0.5) if image[y, x] % 2 else np.ceil(mean - 0.5)
+    return seen
 
 
 def plain_walk(tree, image, x, y, threshold):

@@ -25,6 +25,15 @@ def test_a_file_of_the_first_format_loads():
     assert tree.verify()
 
 
+def test_a_file_of_the_second_format_loads_and_is_saved_as_it_was(tmp_path):
+    path = Path(__file__).with_name("second_format.json")
+    tree = cs.Tree.load(path)
+    assert (len(tree.offsets), len(tree.terms), tree.border, tree.smoothed) == (24, 24, 3, False)
+    assert tree.verify()
+    tree.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == path.read_text()
+
+
 def test_a_tree_over_any_offsets_survives_its_file_and_pickle(tmp_path):
     tree = random_tree(0, radius=6)
     tree.save(tmp_path / "tree.json")
@@ -49,6 +58,8 @@ def test_a_tree_over_any_offsets_survives_its_file_and_pickle(tmp_path):
         ({"offsets": None}, "must be a list"),
         ({"offsets": [[1, 0]]}, "not 0 to 0"),
         ({"n": 9}, "asks about the ring"),
+        ({"smoothed": 1}, "true or false"),
+        ({"smoothed": True, "offsets": disc(7)}, "radius under 7"),
         ({"screen": [[0], [1]]}, "screen"),
     ],
 )

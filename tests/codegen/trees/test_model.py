@@ -77,7 +77,7 @@ def test_equal_subtrees_merge_and_idle_nodes_go():
         (("screen", 1), [4, 4], "clause 1"),
         (("training", "frames"), "many", "whole numbers"),
         (("training", "sources"), "clip.mp4", "list of names"),
-        (("version",), 3, "upgrade"),
+        (("version",), 4, "upgrade"),
         (("format",), "cornersmith-target", "not a Cornersmith tree"),
     ],
 )

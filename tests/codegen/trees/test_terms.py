@@ -13,7 +13,7 @@ import cornersmith as cs
 from cornersmith.cli import main
 from cornersmith.codegen.detector.network import Gate, best_term
 from cornersmith.codegen.trees.model import Leaf
-from support.any_trees import plain_walk, run_scores
+from support.any_trees import as_read, plain_walk, run_scores
 from support.pictures import photo, speckle
 from support.segment_test import assert_corners, suppressed
 
@@ -77,11 +77,12 @@ def test_the_network_of_any_terms_gives_the_best_of_their_weakest_pixels():
 def cases():
     images = [speckle(24, 2 * TREE.border + inner, inner) for inner in (1, 17, 64, 70)]
     images += [speckle(40, 60, 0, np.uint16), photo("camera")[130:200, 200:300]]
-    return [(image, run_scores(TREE, image, 3)) for image in images]
+    seen = [as_read(TREE, image) for image in images]
+    return [(raw, read, run_scores(TREE, read, 3)) for raw, read in zip(images, seen, strict=True)]
 
 
 @pytest.mark.parametrize("mode", [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}])
 def test_fast_er_equals_a_plain_walk_of_its_tree(backend, mode):
-    for (image, scores), threshold in product(cases(), (3, 25)):
+    for (image, read, scores), threshold in product(cases(), (3, 25)):
         found = cs.Detector.named("fast-er").detect(image, threshold, backend=backend, **mode)
-        assert_corners(found, suppressed(image, scores, threshold, **mode))
+        assert_corners(found, suppressed(read, scores, threshold, **mode))

@@ -17,7 +17,8 @@ from cornersmith.codegen.trees.walking import walk
 from cornersmith.learner.detectors.distilling import distil, tree_size
 from cornersmith.learner.detectors.judging import EPSILONS, Batch, Candidate
 from cornersmith.learner.detectors.scenes import gather
-from cornersmith.learner.detectors.shapes import Formula, fires_on_edges, half_ellipses, mutated
+from cornersmith.learner.detectors.search import Plan
+from cornersmith.learner.detectors.shapes import Formula, fires_on_edges, mutated, segment_test
 from support.pictures import photo, speckle
 from support.segment_test import assert_corners
 
@@ -31,7 +32,7 @@ def annealed(**options):
 
 
 def wandered(seed):
-    formula, rng = half_ellipses(2.8, 2.8), Random(seed)
+    formula, rng = segment_test(2.9, 16), Random(seed)
     for _ in range(15):
         changed = mutated(formula, rng)
         formula = (
@@ -50,7 +51,7 @@ def test_the_uncompiled_detector_of_arcs_is_fast(backend):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_distilled_tree_finds_what_its_formula_does_under_all_16_symmetries(seed):
     formula, image = wandered(seed), photo("camera")[100:200, 200:300].copy()
-    assert formula != half_ellipses(2.8, 2.8)
+    assert formula != segment_test(2.9, 16)
     tree = distil(formula, [image], ())
     is_corner = walk(tree, image, 10).is_corner
     found = Candidate(formula).detector(100).detect(image, 10, nonmax=False)
@@ -76,6 +77,33 @@ def test_fast_er_ignores_straight_edges(degrees):
     assert len(cs.Detector.named("fast-er").detect(edge, 1)) == 0
 
 
+def test_fast_er_keeps_all_16_symmetries_through_its_smoothing(backend):
+    def scores(image):
+        found = cs.Detector.named("fast-er").detect(image, 1, nonmax=False, backend=backend)
+        plane = np.zeros(image.shape, int)
+        plane[found.xy[:, 1], found.xy[:, 0]] = found.score
+        return plane
+
+    image = photo("gravel")[:150, :200]
+    assert np.count_nonzero(scores(image)) > 1000
+    np.testing.assert_array_equal(scores(255 - image), scores(image))
+    for turn in (np.rot90, np.transpose):
+        np.testing.assert_array_equal(scores(turn(image)), turn(scores(image)))
+
+
+def test_fast_er_repeats_better_than_fast9():
+    sequences = [ev.render_sequence(photo(name), views=3) for name in ("coins", "chelsea")]
+    report = ev.repeatability(["fast9", "fast-er"], sequences, max_corners=1000)
+    assert report.area("fast-er", 2) > 1.03 * report.area("fast9", 2)
+
+
+def test_smoothing_is_the_default_and_leaves_room_in_the_border():
+    assert annealed().smoothed
+    assert not annealed(steps=0, smooth=False).smoothed
+    far = Formula.of([[(7, 0), (-7, 0)]])
+    assert [Plan(1, 7, 24, smooth, 0).allows(far) for smooth in (False, True)] == [True, False]
+
+
 def test_the_judge_agrees_with_the_published_measure():
     sequence = ev.render_sequence(photo("camera"), views=3)
     report = ev.repeatability("fast9", sequence, max_corners=1200)
@@ -90,9 +118,10 @@ def test_the_judge_agrees_with_the_published_measure():
 def test_annealing_improves_on_its_start_and_follows_its_seed():
     def repeatability(tree):
         formula = Formula.of([tree.offsets[pixel] for pixel in term] for term in tree.terms)
-        return Batch(gather(photo("camera"), 2, 0)[0]).repeatability(Candidate(formula))
+        return Batch(pairs).repeatability(Candidate(formula))
 
-    assert repeatability(annealed()) > repeatability(annealed(steps=0))
+    pairs = gather(photo("camera"), 2, 0)[0]
+    assert repeatability(annealed(smooth=False)) > repeatability(annealed(steps=0, smooth=False))
     assert annealed().radius <= 3
     assert cs.anneal_tree([photo("camera")], **QUICK) == annealed() != annealed(seed=1)
 

@@ -13,7 +13,7 @@ from support.c_programs import GENERATED
 from support.pictures import speckle
 from support.segment_test import RING, assert_corners
 
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c"]
+SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c"]
 SHAPES = [(1, 1), (7, 7), (6, 80), (45, 14), (20, 1100)]
 SHAPES += [(33, lanes + 6 + step) for lanes in (8, 16, 32, 64, 128) for step in (-1, 0, 1)]
 MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression

@@ -10,6 +10,9 @@ IMAGES = {
     "dim": lambda: photo("astronaut") // 16,
     "16 bits": lambda: photo("camera").astype(np.uint16) * 200 + speckle(512, 512),
     "brightening": lambda: (photo("gravel") * np.linspace(0, 1, 512)[:, None]).astype(np.uint8),
+    "busy only where sampled": lambda: np.where(
+        np.arange(512)[:, None] % 37 == 21, speckle(512, 512) | 64, photo("camera") // 16
+    ),
     "all equal": lambda: np.pad(np.full((1, 1), 99, np.uint8), 2)[
         np.ix_(*[np.arange(400) % 5] * 2)
     ],

@@ -6,7 +6,16 @@ import cornersmith as cs
 from cornersmith.runtime.features.orb import candidates_for
 from support.pictures import photo, speckle
 
-SOURCES = ("core.c", "orb*.c", "brief*.c", "fast9*.c", "scan.c", "peaks_*.c", "select.c")
+SOURCES = (
+    "core.c",
+    "orb*.c",
+    "brief*.c",
+    "fast9*.c",
+    "scan.c",
+    "peaks_*.c",
+    "smoothing_*.c",
+    "select.c",
+)
 HELPERS = ("spacing.c", "detect.c", "imaging*.c")
 
 

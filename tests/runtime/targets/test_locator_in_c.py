@@ -9,7 +9,7 @@ from cornersmith.runtime.targets.records import ECHO, GUESS
 from support.pictures import speckle
 from support.staging import placed, reference, staged, trained
 
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "fast9*.c"]
+SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c", "fast9*.c"]
 SOURCES += ["homography*.c", "prosac.c", "imaging*.c", "patches*.c", "locate*.c"]
 
 
