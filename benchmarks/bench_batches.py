@@ -3,41 +3,21 @@
 Commands run in this process for the times, and in a fresh one for its peak resident size.
 """
 
-import io
-import subprocess
-import sys
 import tempfile
-from contextlib import redirect_stdout
 from pathlib import Path
 
 from PIL import Image
 
 import cornersmith as cs
+from benchmarks.commands import command, in_fresh_process
 from benchmarks.footage import fitted, photos
 from benchmarks.timing import race, report
-from cornersmith.cli import main
 from cornersmith.runtime.io.drawing.canvas import Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
 from cornersmith.runtime.threads import cores
 
 PICTURES = 240
 CLIP_FRAMES = 2000
-_PEAK = """
-import re, sys
-from cornersmith.cli import main
-main(sys.argv[1:], standalone_mode=False)
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
-
-
-def command(*words: object) -> None:
-    with redirect_stdout(io.StringIO()):
-        main(list(map(str, words)), standalone_mode=False)
-
-
-def peak_megabytes(*words: object) -> str:
-    printed = subprocess.check_output([sys.executable, "-c", _PEAK, *map(str, words)])
-    return f"{int(printed.split()[-1]) / 1024:.0f}"
 
 
 def run(data: Path | None) -> None:
@@ -64,14 +44,13 @@ def run(data: Path | None) -> None:
         columns = ("", "one thread", f"{max(2, cores())} threads", "gain")
         report(f"{PICTURES} PNG files of 640×480, seconds", columns, rows)
 
-        if sys.platform == "linux":
-            clip = scratch / "small.mp4"
-            with drawing_to(clip) as drawing:
-                for step in range(CLIP_FRAMES):
-                    drawing.add(Canvas(frames[0][100:164, step % 200 :][:, :64]))
-            rows = [
-                (verb, *(peak_megabytes(verb, *[clip] * n, *options) for n in (5, 50)))
-                for verb, options in commands.items()
-            ]
-            columns = ("", *(f"{n * CLIP_FRAMES:,} frames" for n in (5, 50)))
-            report("Peak memory on 64×64 video, MB (target: flat)", columns, rows)
+        clip = scratch / "small.mp4"
+        with drawing_to(clip) as drawing:
+            for step in range(CLIP_FRAMES):
+                drawing.add(Canvas(frames[0][100:164, step % 200 :][:, :64]))
+        rows = [
+            (verb, *(f"{in_fresh_process(verb, *[clip] * n, *options)[1]:.0f}" for n in (5, 50)))
+            for verb, options in commands.items()
+        ]
+        columns = ("", *(f"{n * CLIP_FRAMES:,} frames" for n in (5, 50)))
+        report("Peak memory on 64×64 video, MB (target: flat)", columns, rows)

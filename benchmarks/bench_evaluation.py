@@ -4,16 +4,14 @@ Sequences are those of DATA/sequences, or else are rendered from scikit-image's 
 taught from other pictures than it is measured on.
 """
 
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 import cornersmith as cs
+from benchmarks.commands import in_fresh_process
 from benchmarks.footage import fitted, photos
 from benchmarks.sequences import sequences
 from benchmarks.timing import report
@@ -25,6 +23,7 @@ from cornersmith.evaluation.neighbours import close_pairs
 from cornersmith.evaluation.photometric import blurred
 from cornersmith.learner.trees.hand_ordered import hand_ordered_fast12
 from cornersmith.runtime.io.gray import Pixels
+from tests.support.sequences import write_sequence
 
 CORNERS = 500
 
@@ -44,18 +43,12 @@ def run(data: Path | None) -> None:
 def _report_time(scene: ev.ImageSequence) -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for number, image in enumerate(scene.images, 1):
-            Image.fromarray(image).save(folder / f"img{number}.png")
-        for number, homography in enumerate(scene.homographies, 2):
-            np.savetxt(folder / f"H1to{number}p", homography)
+        folder = write_sequence(Path(name), scene, "img{}.png")
         for detector in ("fast9", "fast-er"):
             start = time.perf_counter()
             ev.repeatability(detector, ev.read_sequence(folder))
-            middle = time.perf_counter()
-            line = ["-m", "cornersmith", "evaluate", "repeatability", name, "-d", detector]
-            subprocess.run([sys.executable, *line], check=True, stdout=subprocess.DEVNULL)
-            seconds = middle - start, time.perf_counter() - middle
+            here = time.perf_counter() - start
+            seconds = here, in_fresh_process("evaluate", "repeatability", name, "-d", detector)[0]
             rows.append([detector, *(f"{each:.2f}" for each in seconds), "<= 3"])
     height, width = scene.first.shape
     title = f"Repeatability on six views of {width}x{height}, reading included: seconds"

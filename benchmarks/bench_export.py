@@ -5,12 +5,10 @@ Cortex-M4 is emulated, and so gives instructions, not cycles.
 """
 
 import ctypes
-import io
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,10 +17,10 @@ import cv2
 import numpy as np
 
 import cornersmith as cs
+from benchmarks.commands import command
 from benchmarks.footage import FRAMES, fitted, photos
 from benchmarks.locating.peers import Pipeline
 from benchmarks.timing import race, report
-from cornersmith.cli import main
 from cornersmith.evaluation.showreel import film, poster
 from cornersmith.runtime.threads import cores
 from tests.support.cortex_m4 import TOOLS, WITH_FPU, run_firmware
@@ -42,9 +40,7 @@ def run(data: Path | None) -> None:
     with tempfile.TemporaryDirectory() as name:
         export = Path(name)
         target.save(export / "poster.target")
-        with redirect_stdout(io.StringIO()):
-            words = ["emit", "-o", name, "--target", f"{name}/poster.target", "--no-measure"]
-            main(words, standalone_mode=False)
+        command("emit", "-o", export, "--target", export / "poster.target", "--no-measure")
         if shutil.which("cmake"):
             built = {each: _built(export, each) for each in COMPILERS if shutil.which(each)}
             _here(built, target, stills, clips)
@@ -60,12 +56,12 @@ def _built(export: Path, compiler: str) -> ctypes.CDLL:
     build, jobs = export / compiler, Path(__file__).with_name("export_jobs.c")
     settings = [f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_POSITION_INDEPENDENT_CODE=ON"]
     linking = [jobs, build / "libcs.a", "-lm", "-o", build / "jobs.so"]
-    for command in (
+    for step in (
         ["cmake", "-S", export, "-B", build, *settings],
         ["cmake", "--build", build, "--parallel", str(cores())],
         [compiler, "-O2", "-shared", "-fPIC", "-I", export, *linking],
     ):
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(step, check=True, stdout=subprocess.DEVNULL)
     return ctypes.CDLL(build / "jobs.so")
 
 

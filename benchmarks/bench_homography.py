@@ -16,7 +16,9 @@ import cv2
 import numpy as np
 
 import cornersmith as cs
+from benchmarks.sequences import sequences
 from benchmarks.timing import race, report
+from cornersmith.evaluation import ImageSequence
 
 SIZE = (640, 480)
 FAILURE = 3.0
@@ -66,20 +68,19 @@ def synthetic(seed: int, count: int, share: float, noise: float, ranked: bool) -
     return Problem(np.float32(source[order]), np.float32(seen[order]), truth, SIZE)
 
 
-def real(sequences: Path, extractor: cv2.Feature2D) -> Iterator[Problem]:
-    for folder in sorted(path for path in sequences.iterdir() if path.is_dir()):
-        first = cs.read_image(folder / "img1.png")
-        points, descriptors = extractor.detectAndCompute(first, None)
-        for number in range(2, 7):
-            other = extractor.detectAndCompute(cs.read_image(folder / f"img{number}.png"), None)
+def real(scenes: list[ImageSequence], extractor: cv2.Feature2D) -> Iterator[Problem]:
+    for scene in scenes:
+        points, descriptors = extractor.detectAndCompute(scene.first, None)
+        for view, truth in zip(scene.views, scene.homographies, strict=True):
+            other = extractor.detectAndCompute(view, None)
             nearest = cv2.BFMatcher(extractor.defaultNorm()).knnMatch(descriptors, other[1], 2)
             kept = [best for best, second in nearest if best.distance < 0.8 * second.distance]
             kept.sort(key=lambda match: match.distance)
             yield Problem(
                 np.float32([points[match.queryIdx].pt for match in kept]),
                 np.float32([other[0][match.trainIdx].pt for match in kept]),
-                np.loadtxt(folder / f"H1to{number}p"),
-                first.shape[::-1],
+                truth,
+                scene.first.shape[::-1],
             )
 
 
@@ -117,9 +118,9 @@ def run(data: Path | None) -> None:
             rows += compare(name, problems, rivals)
     report("Homographies (target at 500, 50% right: ≥ 2×, no less accurate)", columns, rows)
 
-    if data is not None:
+    if scenes := list(sequences(data)):
         rivals["USAC_MAGSAC"] = opencv(cv2.USAC_MAGSAC)
         rows = []
         for name, extractor in (("ORB", cv2.ORB_create(1000)), ("SIFT", cv2.SIFT_create(2000))):
-            rows += compare(name, list(real(data / "sequences", extractor)), rivals)
+            rows += compare(name, list(real(scenes, extractor)), rivals)
         report("Real matches (target: ≥ 2×, as accurate as USAC_MAGSAC)", columns, rows)

@@ -4,14 +4,13 @@ Rivals take turns, and the median of the rounds counts. Every decoder may use al
 runs in this process, so its figures leave out Python's start-up, which has its own table.
 """
 
-import io
 import os
 import subprocess
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -21,21 +20,23 @@ from PIL import Image
 from skimage import data as photos
 
 import cornersmith as cs
+from benchmarks.commands import command
+from benchmarks.footage import listed
 from benchmarks.timing import race, report
-from cornersmith.cli import main
 from cornersmith.runtime.io.drawing.canvas import GREEN, Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
 from cornersmith.runtime.io.gray import as_pixels
 
 OUTPUTS = ("csv", "jsonl", "npz")
 DRAWN_FRAMES = 60
+_detect = partial(command, "detect")
 
 
 def run(data: Path | None) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         _pictures(data, scratch)
-        clips = sorted((data / "video").iterdir()) if data else [_panning_clip(scratch)]
+        clips = listed(data, "video/*") or [_panning_clip(scratch)]
         _video(clips, scratch)
         _drawing([clip for clip in clips if clip.is_file()], scratch)
         _start_up(scratch)
@@ -45,8 +46,8 @@ def _pictures(data: Path | None, scratch: Path) -> None:
     paths = [scratch / "astronaut.jpg", scratch / "astronaut.png"]
     for path in paths:
         Image.fromarray(photos.astronaut()).save(path)
-    if data:
-        paths += [data / "formats/camera_orientation_6.jpg", data / "photos/forest.png"]
+    for kind in ("jpg", "png"):  # the largest of each
+        paths += sorted(listed(data, f"*/*.{kind}"), key=os.path.getsize)[-1:]
     rivals = {"ours": cs.read_image, "opencv": lambda path: cv2.imread(path, cv2.IMREAD_GRAYSCALE)}
     rows = []
     for path in paths:
@@ -59,10 +60,7 @@ def _pictures(data: Path | None, scratch: Path) -> None:
         "to_gray": lambda image: cs.to_gray(image, "bgr"),
         "cv2.cvtColor": lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY),
     }
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
     seconds = race(rivals, colour) | race({"as_pixels": as_pixels}, [photos.camera()] * 1000)
-    cv2.setNumThreads(threads)
     rows = [[name, f"{each * 1e6:.2f}"] for name, each in seconds.items()]
     report(
         "Arrays of 640x480, one thread (target for to_gray: half of OpenCV's time)",
@@ -135,11 +133,6 @@ def _start_up(scratch: Path) -> None:
     }
     rows = [[name, f"{each * 1e3:.0f}"] for name, each in race(rivals, [None]).items()]
     report("A whole process, on one photo", ["Command", "ms"], rows)
-
-
-def _detect(*arguments: object) -> None:
-    with redirect_stdout(io.StringIO()):
-        main(["detect", *map(str, arguments)], standalone_mode=False)
 
 
 def _opencv_frames(source: Path) -> Iterator[np.ndarray]:

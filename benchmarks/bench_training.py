@@ -10,10 +10,7 @@ noise" is the worst case. The long run names the first clip ten times.
 """
 
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,22 +19,17 @@ import av
 import numpy as np
 
 import cornersmith as cs
-from benchmarks.footage import fitted, photos
+from benchmarks.commands import in_fresh_process
+from benchmarks.footage import fitted, listed, photos
 from benchmarks.timing import report
 from cornersmith import generated
 from cornersmith.runtime.io.gray import Pixels
 
 FRAMES, WIDTH, HEIGHT = 300, 640, 480
-# A child's peak starts at its parent's size, so a small process stands between.
-_MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def run(data: Path | None) -> None:
-    clips = sorted(data.glob("video/*")) if data else []
+    clips = listed(data, "video/*")
     _report_trees(clips)
     with tempfile.TemporaryDirectory() as folder:
         _report_training(clips, Path(folder))
@@ -112,8 +104,5 @@ def _encoded(path: Path, frames: Iterable[np.ndarray]) -> Path:
 
 def _train(sources: list[Path], output: Path) -> tuple[str, str]:
     """Return the seconds and megabytes that the command takes."""
-    command = [sys.executable, "-m", "cornersmith", "train", *sources, "-o", output]
-    start = time.perf_counter()
-    peak = int(subprocess.check_output([sys.executable, "-c", _MEASURE, *command]))
-    seconds = time.perf_counter() - start
-    return f"{seconds:.2f}", f"{peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:.0f}"
+    seconds, megabytes = in_fresh_process("train", *sources, "-o", output)
+    return f"{seconds:.2f}", f"{megabytes:.0f}"

@@ -35,19 +35,24 @@ def turned(photo: Pixels) -> list[Pixels]:
     return [np.rot90(side, turns).copy() for side in (photo, photo.T) for turns in range(4)]
 
 
+def listed(data: Path | None, pattern: str) -> list[Path]:
+    """Return what DATA holds of a pattern such as "video/*", hidden files aside."""
+    return sorted(p for p in data.glob(pattern) if not p.name.startswith(".")) if data else []
+
+
 def photos(data: Path | None) -> Iterator[tuple[str, Pixels]]:
-    """Yield the name and pixels of each picture in DATA/photos, or of scikit-image's."""
-    if data is None:
-        yield from ((name, bundled_photo(name)) for name in _BUNDLED)
+    """Yield the name and pixels of each picture in DATA/photos, or else of scikit-image's."""
+    if paths := listed(data, "photos/*"):
+        yield from ((path.stem, cs.read_image(path)) for path in paths)
     else:
-        yield from ((path.stem, cs.read_image(path)) for path in sorted(data.glob("photos/*")))
+        yield from ((name, bundled_photo(name)) for name in _BUNDLED)
 
 
 def sources(data: Path | None) -> Iterator[tuple[str, list[Pixels]]]:
     """Yield eight frames of each photo, then of each clip in DATA/video."""
-    if data is not None and not (data / "photos").is_dir() and not (data / "video").is_dir():
-        raise SystemExit(f"{data} holds neither photos/ nor video/")
-    yield from ((name, turned(photo)) for name, photo in photos(data))
-    for path in sorted(data.glob("video/*")) if data else ():
+    clips = listed(data, "video/*")
+    if not clips or listed(data, "photos/*"):
+        yield from ((name, turned(photo)) for name, photo in photos(data))
+    for path in clips:
         step = max(1, sum(1 for _ in cs.read_frames(path)) // FRAMES)
         yield path.stem, list(islice(cs.read_frames(path), 0, FRAMES * step, step))

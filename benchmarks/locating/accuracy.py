@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 import cornersmith as cs
+from benchmarks.footage import listed
 from benchmarks.locating import peers
 from benchmarks.locating.scenes import Conditions, Scene, crop
 from benchmarks.locating.trial import Trial
@@ -131,7 +132,7 @@ def correlation(reference: Pixels, frame: Pixels, homography: Matrix) -> float:
 
 
 def _real_targets(trial: Trial) -> Iterator[tuple[str, Pixels, list[Pixels]]]:
-    for path in sorted(trial.data.glob("targets/*/reference.png")) if trial.data else ():
+    for path in listed(trial.data, "targets/*/reference.png"):
         shots = sorted(set(path.parent.iterdir()) - {path})
         yield path.parent.name, cs.read_image(path), list(cs.read_frames(shots))
 
@@ -179,7 +180,7 @@ def _real_frames(trial: Trial) -> Iterator[tuple[str, Pixels]]:
     yield from stills
     for name, _, frames in _real_targets(trial):
         yield from ((name, frame) for frame in frames)
-    for path in sorted(trial.data.glob("video/*")) if trial.data else ():
+    for path in listed(trial.data, "video/*"):
         yield from ((path.stem, frame) for frame in cs.read_frames(path))
     rng = np.random.default_rng(trial.seed)
     while True:
