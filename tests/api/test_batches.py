@@ -10,12 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from distributed import Client, LocalCluster
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
 from cornersmith.runtime.batches import cluster as clusters
 from cornersmith.runtime.batches.batch import Batch, map_frames
 from cornersmith.runtime.batches.jobs import Job
@@ -23,6 +21,7 @@ from cornersmith.runtime.io import camera
 from cornersmith.runtime.io.sources import list_files
 from support.batches import detect_or_die, write_data_set
 from support.clips import panning, write_clip
+from support.commands import heed_ctrl_c, refusal, run
 from support.pictures import photo
 
 # FFmpeg's test pattern stands in for a camera.
@@ -36,8 +35,7 @@ main()
 
 
 @pytest.fixture(autouse=True)
-def _folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _folder():
     write_data_set(Path("data"))
 
 
@@ -47,10 +45,6 @@ def address():
     quiet = {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False}}
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback, **quiet) as cluster:
         yield cluster.scheduler_address
-
-
-def run(line):
-    return CliRunner().invoke(main, line, catch_exceptions=False)
 
 
 @pytest.mark.parametrize("command", ["detect -o out.csv", "train -n 16 -o out.json"])
@@ -112,10 +106,8 @@ def test_an_unreachable_scheduler_is_one_line(monkeypatch):
     monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:  # bound, so that nothing else can be there, but not listening
         ours.bind(("127.0.0.1", 0))
-        result = run(f"detect data -o out.csv --scheduler 127.0.0.1:{ours.getsockname()[1]}")
-    (line,) = result.stderr.splitlines()
+        line = refusal(f"detect data -o out.csv --scheduler 127.0.0.1:{ours.getsockname()[1]}")
     assert "cannot reach a Dask scheduler" in line
-    assert list(Path().iterdir()) == [Path("data")]
 
 
 def test_a_camera_is_a_source(monkeypatch):
@@ -147,6 +139,7 @@ def test_ctrl_c_ends_a_camera_and_keeps_its_results():
     with subprocess.Popen(
         [sys.executable, "-c", WITH_CAMERA, "detect", "camera:0", "--format=jsonl", "--draw=a.mp4"],
         stdout=subprocess.PIPE,
+        preexec_fn=heed_ctrl_c,
     ) as process:
         lines = [process.stdout.readline(), process.stdout.readline()]
         process.send_signal(signal.SIGINT)

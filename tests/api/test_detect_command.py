@@ -11,31 +11,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from click.testing import CliRunner
 from PIL import Image
 from skimage import data
 
 import cornersmith as cs
-from cornersmith.cli import main
 from support.clips import panning, write_clip
+from support.commands import contents, heed_ctrl_c, refusal, run
 
 PHOTO = data.camera()[100:300, 150:400]
 COMMAND = [sys.executable, "-m", "cornersmith", "detect"]
 
 
 @pytest.fixture(autouse=True)
-def _folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _folder():
     Image.fromarray(PHOTO).save("photo.png")
     write_clip(Path("clip.mp4"), panning(5))
 
 
 def detect(arguments):
-    return CliRunner().invoke(main, f"detect {arguments}", catch_exceptions=False)
-
-
-def contents():
-    return {path: path.read_bytes() for path in Path().iterdir()}
+    return run(f"detect {arguments}")
 
 
 @pytest.mark.parametrize(
@@ -64,8 +58,7 @@ def test_fast_er_by_name():
     assert detect("photo.png --detector fast-er").stdout == f"photo.png: {expected:,} corners\n"
 
 
-def test_a_users_tree(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def test_a_users_tree():
     cs.train_tree([PHOTO], n=12).save("tree.json")
     expected = f"photo.png: {len(cs.detect(PHOTO, n=12))} corners\n"
     assert detect("photo.png --tree tree.json").stdout == expected
@@ -115,12 +108,7 @@ def test_bad_input_is_one_line_and_changes_no_file(arguments, cause):
     Path("cut.mp4").write_bytes(Path("clip.mp4").read_bytes()[:2000])
     Path("old.csv").write_text("old")
     Path("old.mp4").write_text("old")
-    before = contents()
-    result = detect(arguments)
-    assert result.exit_code != 0
-    (line,) = result.stderr.splitlines()
-    assert cause in line
-    assert contents() == before
+    assert cause in refusal(f"detect {arguments}")
 
 
 @pytest.mark.parametrize(
@@ -146,7 +134,7 @@ def test_stopping_leaves_the_old_output_and_nothing_else(stop):
     with subprocess.Popen(
         arguments,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # it may be ignored here
+        preexec_fn=heed_ctrl_c,
     ) as process:
         process.stdout.read(100_000)
         process.send_signal(stop)

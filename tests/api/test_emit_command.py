@@ -6,31 +6,27 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
-from cornersmith.cli import main
 from cornersmith.codegen.trees.shipped import shipped_tree
 from cornersmith.evaluation.showreel import film, poster
+from support import commands
 from support.c_programs import FLAGS, compile_objects, require
+from support.commands import contents, refusal
 
 FRAME = next(film(1))
 NAME = 'a"; int cs_x; /* ??/ \\ é %s cs.h'
 
 
 def emit(*arguments):
-    return CliRunner().invoke(main, ["emit", *map(str, arguments)], catch_exceptions=False)
+    return commands.run(["emit", *arguments])
 
 
 def run(*command):
     done = subprocess.run(command, capture_output=True)
     assert done.returncode == 0, (done.stdout + done.stderr).decode()
     return done.stdout.decode()
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -66,17 +62,8 @@ def test_the_example_built_by_cmake_gives_what_python_gives(exported, compiler):
     assert all(name.startswith("acme_") for kind, name in symbols if kind in "TRD")
     assert not {name for kind, name in symbols if kind in "BbC"}
     needed = {name for kind, name in symbols if kind == "U" and not name.startswith(("acme_", "_"))}
-    assert needed <= {
-        "memcpy",
-        "memmove",
-        "memset",
-        "sqrt",
-        "sqrtf",
-        "floor",
-        "floorf",
-        "ceil",
-        "ceilf",
-    }
+    maths = {name + suffix for name in ("sqrt", "floor", "ceil") for suffix in ("", "f")}
+    assert needed <= {"memcpy", "memmove", "memset", *maths}
 
 
 def test_there_is_one_header_and_c_plus_plus_takes_it(exported):
@@ -134,20 +121,14 @@ def test_a_second_export_replaces_the_first_and_spares_the_users_files(tmp_path)
         (["gone.json", "-o", "out"], "gone.json: No such file"),
     ],
 )
-def test_bad_input_is_one_line_and_changes_no_file(tmp_path, monkeypatch, arguments, cause):
-    monkeypatch.chdir(tmp_path)
+def test_bad_input_is_one_line_and_changes_no_file(arguments, cause):
     Path("project").mkdir()
     Path("project/CMakeLists.txt").write_text("project(mine)")
     shipped_tree("fast9").save("wrong.json")
     Path("wrong.json").write_text(
         json.dumps(json.loads(Path("wrong.json").read_text()) | {"n": 10})
     )
-    before = contents(tmp_path)
-    result = emit(*arguments)
-    assert result.exit_code != 0
-    (line,) = result.stderr.splitlines()
-    assert cause in line
-    assert contents(tmp_path) == before
+    assert cause in refusal(["emit", *arguments])
 
 
 def test_a_full_disk_leaves_the_earlier_export_whole(tmp_path):

@@ -11,14 +11,13 @@ from cornersmith.codegen.trees.ring import RING
 from support.any_trees import random_tree, run_scores
 from support.pictures import photo, speckle
 from support.ring_patterns import shipped_tree
-from support.segment_test import assert_corners, suppressed
+from support.segment_test import MODES, assert_corners, suppressed
 
 TREES = {
     "large": random_tree(3, radius=7, width=500),
     "small": random_tree(1, radius=2),
     "flat is a corner": cs.Tree.over([(1, 0)], [Question(0, Leaf.NOT_CORNER, *[Leaf.CORNER] * 2)]),
 }
-MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]
 
 
 @cache

@@ -18,10 +18,9 @@ from support.any_trees import ONE_TERM, random_tree, run_scores
 from support.c_programs import GENERATED, ROOT
 from support.fuzzing import damaged_json, survivors
 from support.pictures import speckle
-from support.segment_test import assert_corners, suppressed
+from support.segment_test import MODES, assert_corners, suppressed
 
 MAIN = ROOT / "tests/runtime/detection/detect_main.c"
-MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
 SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c"]
 KINDS = [random_tree(1, 2, 2), ONE_TERM, random_tree(2, 7, 2), random_tree(4, 1, 1)]
 KINDS += [shipped_tree("fast-er"), shipped_tree("fast12")]

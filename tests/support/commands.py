@@ -1,5 +1,6 @@
-"""Runs `cornersmith` in this process."""
+"""Runs `cornersmith`, and checks what it leaves behind."""
 
+import signal
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -8,7 +9,7 @@ from cornersmith.cli import main
 
 
 def run(line):
-    """Run a command line, or a list of words. What would print a traceback is raised."""
+    """Run a line, or a list of words, in this process. A traceback is raised."""
     words = line if isinstance(line, str) else list(map(str, line))
     return CliRunner().invoke(main, words, catch_exceptions=False)
 
@@ -26,3 +27,8 @@ def refusal(line):
     assert contents() == before
     (error,) = result.stderr.splitlines()
     return error
+
+
+def heed_ctrl_c():
+    """A `preexec_fn`. Tests that run in a shell's background ignore Ctrl-C, as would a child."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

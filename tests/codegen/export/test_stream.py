@@ -13,10 +13,9 @@ from cornersmith.codegen.trees.shipped import shipped_tree
 from support.any_trees import random_tree, run_scores
 from support.c_programs import FLAGS, TOOLCHAINS, require
 from support.pictures import photo, speckle
-from support.segment_test import suppressed
+from support.segment_test import MODES, suppressed
 
 HERE = Path(__file__).parent
-MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
 SQUARE = np.pad(np.full((12, 12), 255, np.uint8), 9)
 IMAGES = [SQUARE, photo("camera")[150:200, 200:290]]
 IMAGES += [speckle(*shape) for shape in [(1, 1), (7, 7), (6, 40), (40, 6), (8, 30), (41, 53)]]

@@ -8,9 +8,8 @@ from skimage.feature import corner_fast
 
 import cornersmith as cs
 from support.pictures import photo, speckle
-from support.segment_test import assert_corners, reference_corners, score_map
+from support.segment_test import MODES, assert_corners, reference_corners, score_map
 
-MODES = [{"nonmax": False}, {"ties": "drop"}, {"ties": "break"}]
 PHOTOS = ["camera", "astronaut", "gravel", "page"]
 
 
