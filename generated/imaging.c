@@ -25,10 +25,11 @@ void cs_halve(cs_backend backend, const cs_image *image, uint8_t *half, ptrdiff_
 #define LAMPS 50   /* one pixel in so many is left out at each end of a scene's range */
 #define SLIVER 10  /* a range this many times the scene's leaves it too few grays */
 #define SMOOTH 8   /* most neighbours in a scene differ by under this part of its range; in noise, few do */
+#define BINS 64
 
-static const uint16_t *grid_pixel(const cs_image *image, int32_t index)
+static const uint16_t *grid_pixel(const cs_image *image, int32_t column, int32_t row)
 {
-    const int32_t x = index % GRID_SIDE * (image->width - 1) / GRID_SIDE, y = index / GRID_SIDE * image->height / GRID_SIDE;
+    const int32_t x = column * (image->width - 1) / GRID_SIDE, y = row * image->height / GRID_SIDE;
     return (const uint16_t *)image->pixels + y * image->stride + x;
 }
 
@@ -45,7 +46,7 @@ static cs_range grid_range(const cs_image *image, int32_t step, int32_t left_out
     uint16_t ends[2][GRID_PIXELS / LAMPS + 1]; /* the least values, and the least of their complements */
     memset(ends, 0xFF, sizeof ends);
     for (int32_t i = 0; i < GRID_PIXELS; i++) {
-        const uint16_t *pixel = grid_pixel(image, i);
+        const uint16_t *pixel = grid_pixel(image, i % GRID_SIDE, i / GRID_SIDE);
         if (CS_MAX(pixel[0] - pixel[1], pixel[1] - pixel[0]) < step) continue;
         keep_least(ends[0], left_out, pixel[0]);
         keep_least(ends[1], left_out, (uint16_t)~pixel[0]);
@@ -58,15 +59,34 @@ static int32_t count_steps(const cs_image *image, int32_t step)
 {
     int32_t count = 0;
     for (int32_t i = 0; i < GRID_PIXELS; i++) {
-        const uint16_t *pixel = grid_pixel(image, i);
+        const uint16_t *pixel = grid_pixel(image, i % GRID_SIDE, i / GRID_SIDE);
         count += CS_MAX(pixel[0] - pixel[1], pixel[1] - pixel[0]) >= step;
     }
     return count;
 }
 
+/* Returns a lower bound on the span of the scene, at a tenth of the cost of measuring it. */
+static int32_t least_span(const cs_image *image, cs_range whole)
+{
+    uint16_t counts[BINS] = {0};
+    int32_t shift = 0, varied = 0, low = 0, high = BINS - 1;
+    while ((whole.high - whole.low) >> shift >= BINS) shift++;
+    for (int32_t row = 0; row < GRID_SIDE; row++) {
+        for (int32_t column = 0; column < GRID_SIDE; column++) {
+            const uint16_t *pixel = grid_pixel(image, column, row);
+            counts[CS_MIN(CS_MAX(pixel[0] - whole.low, 0) >> shift, BINS - 1)] += pixel[0] != pixel[1];
+        }
+    }
+    for (int32_t bin = 0; bin < BINS; bin++) varied += counts[bin];
+    for (int32_t seen = counts[low]; low < high && seen <= varied / LAMPS;) seen += counts[++low];
+    for (int32_t seen = counts[high]; low < high && seen <= varied / LAMPS;) seen += counts[--high];
+    return CS_MAX(high - low - 1, 0) << shift;
+}
+
 /* Padding and saturation are flat, so they are left out whatever their area. */
 cs_range cs_scene_range(const cs_image *image, cs_range whole)
 {
+    if (whole.high - whole.low <= CS_MAX(255, SLIVER * least_span(image, whole))) return whole;
     const int32_t varied = count_steps(image, 1);
     if (varied < GRID_PIXELS / 16) return whole;
     const cs_range scene = grid_range(image, 1, varied / LAMPS);

@@ -7,6 +7,8 @@
 
 typedef uint8_t vu8;
 #define U8_LANES 1
+typedef uint16_t vu16;
+#define U16_LANES 1
 
 static inline void u8_store(uint8_t *to, vu8 a)
 {
@@ -17,6 +19,24 @@ static inline void u8_store(uint8_t *to, vu8 a)
 static inline vu8 u8_mean_of_squares(const uint8_t *top, const uint8_t *bottom)
 {
     return (uint8_t)((top[0] + top[1] + bottom[0] + bottom[1] + 2) >> 2);
+}
+
+static inline vu16 u16_load(const uint16_t *from)
+{
+    return *from;
+}
+
+/* The two bytes at each offset, the first as the low one. */
+static inline vu16 u16_gather_pairs(const uint8_t *from, const int32_t *offsets)
+{
+    uint16_t pairs[1];
+    for (int i = 0; i < 1; i++) pairs[i] = (uint16_t)(from[offsets[i]] | from[offsets[i] + 1] << 8);
+    return u16_load(pairs);
+}
+
+static inline void u16_store(uint16_t *to, vu16 a)
+{
+    *to = a;
 }
 
 void cs_halve_scalar(const cs_image *image, uint8_t *half, ptrdiff_t stride)
@@ -55,8 +75,8 @@ void cs_narrow_scalar(const cs_image *image, uint16_t low, uint16_t high, uint8_
     }
 }
 
-/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths. The three
- * loops stand apart so that the first and the last are vectorised. */
+/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths.
+ * The three loops stand apart so that the compiler vectorises the first and the last. */
 static inline void interpolate(const cs_image *image, const int32_t *restrict x,
                                const int32_t *restrict y, uint16_t *restrict values)
 {
@@ -71,13 +91,10 @@ static inline void interpolate(const cs_image *image, const int32_t *restrict x,
         across[i] = (uint16_t)(x[i] - 256 * column);
         down[i] = (uint16_t)(y[i] - 256 * row);
     }
-    CS_PRAGMA(GCC unroll 8)
-    for (int i = 0; i < 64; i++) {
-        const uint8_t *a = upper + offsets[i], *b = lower + offsets[i];
-        uint16_t top = (uint16_t)(a[0] | a[1] << 8), bottom = (uint16_t)(b[0] | b[1] << 8);
-        __asm__("" : "+r"(top), "+r"(bottom)); /* Plain stores beat inserting into vectors. */
-        above[i] = top;
-        below[i] = bottom;
+    for (int i = 0; i < 64; i += U16_LANES) {
+        const vu16 top = u16_gather_pairs(upper, offsets + i), bottom = u16_gather_pairs(lower, offsets + i);
+        u16_store(above + i, top);
+        u16_store(below + i, bottom);
     }
     for (int i = 0; i < 64; i++) {
         const uint16_t right = across[i], left = (uint16_t)(256 - right);
@@ -94,6 +111,7 @@ void cs_warp_scalar(
 {
     const float right = (float)(image->width - 1), bottom = (float)(image->height - 1);
     const float step_u = (float)h[0], step_v = (float)h[3], step_w = (float)h[6];
+    const int32_t down = (h[4] * h[8] < h[5] * h[7] ? -1 : 1) * 6; /* source rows to fetch ahead */
     for (int32_t row = 0; row < height; row++) {
         for (int32_t first = 0; first < width; first += 64) {
             const float u0 = (float)(h[0] * first + h[1] * row + h[2]);
@@ -116,6 +134,11 @@ void cs_warp_scalar(
                 any_inside |= within;
             }
             if (any_inside) {
+                /* The processor cannot foresee a slanting walk. */
+                for (int i = 0; i < 64; i += 16) {
+                    const ptrdiff_t ahead = ((y[i] >> 8) + down) * image->stride + (x[i] >> 8);
+                    __builtin_prefetch((const void *)((uintptr_t)image->pixels + (uintptr_t)ahead));
+                }
                 interpolate(image, x, y, values);
                 for (int i = 0; i < 64; i++) {
                     const uint8_t value = (uint8_t)((uint16_t)(values[i] + 128) >> 8);

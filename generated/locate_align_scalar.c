@@ -8,7 +8,27 @@
 
 typedef uint8_t vu8;
 #define U8_LANES 1
+typedef uint16_t vu16;
+#define U16_LANES 1
 typedef int32_t vi32;
+
+static inline vu16 u16_load(const uint16_t *from)
+{
+    return *from;
+}
+
+/* The two bytes at each offset, the first as the low one. */
+static inline vu16 u16_gather_pairs(const uint8_t *from, const int32_t *offsets)
+{
+    uint16_t pairs[1];
+    for (int i = 0; i < 1; i++) pairs[i] = (uint16_t)(from[offsets[i]] | from[offsets[i] + 1] << 8);
+    return u16_load(pairs);
+}
+
+static inline void u16_store(uint16_t *to, vu16 a)
+{
+    *to = a;
+}
 
 static inline vi32 i32_no_sums(void)
 {
@@ -38,8 +58,8 @@ static inline void i32_store_totals(int32_t *to, const vi32 *sums)
     memcpy(to, sums, 4 * sizeof *to);
 }
 
-/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths. The three
- * loops stand apart so that the first and the last are vectorised. */
+/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths.
+ * The three loops stand apart so that the compiler vectorises the first and the last. */
 static inline void interpolate(const cs_image *image, const int32_t *restrict x,
                                const int32_t *restrict y, uint16_t *restrict values)
 {
@@ -54,13 +74,10 @@ static inline void interpolate(const cs_image *image, const int32_t *restrict x,
         across[i] = (uint16_t)(x[i] - 256 * column);
         down[i] = (uint16_t)(y[i] - 256 * row);
     }
-    CS_PRAGMA(GCC unroll 8)
-    for (int i = 0; i < 64; i++) {
-        const uint8_t *a = upper + offsets[i], *b = lower + offsets[i];
-        uint16_t top = (uint16_t)(a[0] | a[1] << 8), bottom = (uint16_t)(b[0] | b[1] << 8);
-        __asm__("" : "+r"(top), "+r"(bottom)); /* Plain stores beat inserting into vectors. */
-        above[i] = top;
-        below[i] = bottom;
+    for (int i = 0; i < 64; i += U16_LANES) {
+        const vu16 top = u16_gather_pairs(upper, offsets + i), bottom = u16_gather_pairs(lower, offsets + i);
+        u16_store(above + i, top);
+        u16_store(below + i, bottom);
     }
     for (int i = 0; i < 64; i++) {
         const uint16_t right = across[i], left = (uint16_t)(256 - right);

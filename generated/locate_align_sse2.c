@@ -11,7 +11,31 @@
 
 typedef __m128i vu8;
 #define U8_LANES 16
+typedef __m128i vu16;
+#define U16_LANES 8
 typedef __m128i vi32;
+
+static inline vu16 u16_joined(const __m128i *parts)
+{
+    return parts[0];
+}
+
+/* The two bytes at each offset, the first as the low one. */
+static inline vu16 u16_gather_pairs(const uint8_t *from, const int32_t *offsets)
+{
+    __m128i parts[8 / 8];
+    for (int part = 0; part < 8 / 8; part++, offsets += 8) {
+        uint16_t pairs[8];
+        for (int i = 0; i < 8; i++) memcpy(pairs + i, from + offsets[i], 2);
+        parts[part] = _mm_setr_epi16(pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5], pairs[6], pairs[7]);
+    }
+    return u16_joined(parts);
+}
+
+static inline void u16_store(uint16_t *to, vu16 a)
+{
+    _mm_storeu_si128((vu16 *)to, a);
+}
 
 static inline vi32 i32_no_sums(void)
 {
@@ -47,8 +71,8 @@ static inline void i32_store_totals(int32_t *to, const vi32 *sums)
     _mm_storeu_si128((__m128i *)to, _mm_add_epi32(_mm_unpacklo_epi64(ab, cd), _mm_unpackhi_epi64(ab, cd)));
 }
 
-/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths. The three
- * loops stand apart so that the first and the last are vectorised. */
+/* Interpolates an image at 64 points within it. Coordinates and values are in 256ths.
+ * The three loops stand apart so that the compiler vectorises the first and the last. */
 static inline void interpolate(const cs_image *image, const int32_t *restrict x,
                                const int32_t *restrict y, uint16_t *restrict values)
 {
@@ -63,13 +87,10 @@ static inline void interpolate(const cs_image *image, const int32_t *restrict x,
         across[i] = (uint16_t)(x[i] - 256 * column);
         down[i] = (uint16_t)(y[i] - 256 * row);
     }
-    CS_PRAGMA(GCC unroll 8)
-    for (int i = 0; i < 64; i++) {
-        const uint8_t *a = upper + offsets[i], *b = lower + offsets[i];
-        uint16_t top = (uint16_t)(a[0] | a[1] << 8), bottom = (uint16_t)(b[0] | b[1] << 8);
-        __asm__("" : "+r"(top), "+r"(bottom)); /* Plain stores beat inserting into vectors. */
-        above[i] = top;
-        below[i] = bottom;
+    for (int i = 0; i < 64; i += U16_LANES) {
+        const vu16 top = u16_gather_pairs(upper, offsets + i), bottom = u16_gather_pairs(lower, offsets + i);
+        u16_store(above + i, top);
+        u16_store(below + i, bottom);
     }
     for (int i = 0; i < 64; i++) {
         const uint16_t right = across[i], left = (uint16_t)(256 - right);

@@ -17,8 +17,8 @@ static inline void u8_copy_32(uint8_t *to, const uint8_t *from)
     memcpy(to, from, 32);
 }
 
-/* (a + b + 1) / 2. */
-static inline vu8 u8_rounded_mean(vu8 a, vu8 b)
+/* The mean, rounded up. */
+static inline vu8 u8_mean(vu8 a, vu8 b)
 {
     return (uint8_t)((a + b + 1) >> 1);
 }
@@ -82,7 +82,7 @@ static inline void copy_patch(const cs_image *level, cs_point at, uint8_t *to)
 /* Weights of 1, 2, 2, 2, 1 eighths. */
 static inline vu8 blend(vu8 a, vu8 b, vu8 c, vu8 d, vu8 e)
 {
-    return u8_rounded_mean(u8_rounded_mean(b, d), u8_rounded_mean(u8_rounded_mean(a, e), c));
+    return u8_mean(u8_mean(b, d), u8_mean(u8_mean(a, e), c));
 }
 
 /* Works in place. What runs over from one row to the next lands in columns that no test reads. */

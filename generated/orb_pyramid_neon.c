@@ -11,8 +11,8 @@
 typedef uint8x16_t vu8;
 #define U8_LANES 16
 
-/* (a + b + 1) / 2. */
-static inline vu8 u8_rounded_mean(vu8 a, vu8 b)
+/* The mean, rounded up. */
+static inline vu8 u8_mean(vu8 a, vu8 b)
 {
     return vrhaddq_u8(a, b);
 }
@@ -136,7 +136,7 @@ static void stretch(const cs_image *image, cs_window window, uint8_t *to, ptrdif
 
 static inline vu8 one_two_one(const uint8_t *before, const uint8_t *middle, const uint8_t *after)
 {
-    return u8_rounded_mean(u8_rounded_mean(u8_load(before), u8_load(after)), u8_load(middle));
+    return u8_mean(u8_mean(u8_load(before), u8_load(after)), u8_load(middle));
 }
 
 /* Gives the first level about the blur of the others. Without it, that level's corners are often
@@ -172,15 +172,15 @@ static void soften(const cs_image *image, uint8_t *three_rows, uint8_t *to, ptrd
 /* (3 outer + 7 near + 6 inner) / 16 */
 static inline vu8 off_centre(vu8 outer, vu8 near, vu8 inner)
 {
-    const vu8 outside = u8_rounded_mean(outer, near);
-    return u8_rounded_mean(u8_rounded_mean(near, inner), u8_rounded_mean(outside, u8_rounded_mean(inner, outside)));
+    const vu8 outside = u8_mean(outer, near);
+    return u8_mean(u8_mean(near, inner), u8_mean(outside, u8_mean(inner, outside)));
 }
 
 /* (a + 7 b + 7 c + d) / 16 */
 static inline vu8 midway(vu8 a, vu8 b, vu8 c, vu8 d)
 {
-    const vu8 middle = u8_rounded_mean(b, c);
-    return u8_rounded_mean(middle, u8_rounded_mean(middle, u8_rounded_mean(middle, u8_rounded_mean(a, d))));
+    const vu8 middle = u8_mean(b, c);
+    return u8_mean(middle, u8_mean(middle, u8_mean(middle, u8_mean(a, d))));
 }
 
 static void shrink(const cs_image *image, uint8_t *three_rows, uint8_t *to, ptrdiff_t stride)

@@ -10,7 +10,8 @@
 #define OCTAVE (1u << 28) /* in a key, for twice the contrast */
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
-#define CONTEXT 9 /* pixels that decide a corner: the widest tree's border, and two to break ties */
+#define TIE_REACH 2   /* pixels past a tree's border that decide a corner */
+#define NARROWEST 16 /* a scan of fewer columns has no vector code */
 #define MAX_CELLS 1024
 #define POINTS_PER_CELL 2.0f
 /* What doubling the crowd costs, in octaves of contrast. Without spreading, a level is one cell. */
@@ -19,6 +20,7 @@
 /* A threshold is the key that this part of the candidates so far reach. It may be under 1 because
  * most corners need far more than that key to outweigh their penalty. */
 #define SCAN_SLACK 0.5f
+#define PIXELS_PER_CORNER 16 /* at threshold 1, in a photo rich in them */
 
 /* The low byte keeps the score through any penalty. A hash above it ranks equal scores. */
 static inline uint32_t corner_key(cs_point at, int32_t score)
@@ -94,12 +96,12 @@ void cs_penalise_crowds(cs_ranking *ranking, cs_ranked points, const cs_level *l
 }
 
 /* Keeps those of a band's corners that are wanted, and moves them from the scan's place to the level's. */
-static size_t admit(cs_ranked band, const cs_level *level, const cs_orb_options *options)
+static size_t admit(cs_ranked band, int32_t context, const cs_level *level, const cs_orb_options *options)
 {
     const cs_bounds wanted = level->wanted;
     size_t kept = 0;
     for (size_t i = 0; i < band.count; i++) {
-        const cs_point at = {band.at[i].x + wanted.left - CONTEXT, band.at[i].y + wanted.top - CONTEXT};
+        const cs_point at = {band.at[i].x + wanted.left - context, band.at[i].y + wanted.top - context};
         band.keys[kept] = corner_key(at, (int32_t)band.keys[i]);
         band.at[kept] = at;
         kept += (at.x >= wanted.left) & (at.x < wanted.right) &
@@ -111,7 +113,8 @@ static size_t admit(cs_ranked band, const cs_level *level, const cs_orb_options 
 static void scan_level(cs_ranking *ranking, const cs_detector *detector, const cs_level *level,
                        const cs_orb_options *options, int32_t threshold)
 {
-    const cs_detect_options rules = {options->backend, threshold, CS_BREAK_TIES, NULL, 0, CONTEXT, CONTEXT};
+    const int32_t context = detector->border + TIE_REACH;
+    const cs_detect_options rules = {options->backend, threshold, CS_BREAK_TIES, NULL, 0, context, context};
     const cs_bounds wanted = level->wanted;
     const float expected = level->share * (float)options->candidates;
     cs_ranked *fresh = &ranking->fresh;
@@ -120,14 +123,15 @@ static void scan_level(cs_ranking *ranking, const cs_detector *detector, const c
 
     fresh->count = 0;
     if (wanted.left >= wanted.right || wanted.top >= wanted.bottom) return;
-    part.pixels = (const uint8_t *)part.pixels + (wanted.top - CONTEXT) * part.stride + wanted.left - CONTEXT;
-    part.width = wanted.right - wanted.left + 2 * CONTEXT;
-    part.height = wanted.bottom - wanted.top + 2 * CONTEXT;
+    part.pixels = (const uint8_t *)part.pixels + (wanted.top - context) * part.stride + wanted.left - context;
+    part.width = CS_MAX(wanted.right - wanted.left + 2 * context, NARROWEST + 2 * detector->border);
+    part.width = CS_MIN(part.width, level->image.width - (wanted.left - context));
+    part.height = wanted.bottom - wanted.top + 2 * context;
     cs_scan_start(scan, detector, &part, &rules);
     while (!cs_scan_done(scan)) {
         cs_ranked band = {fresh->at + fresh->count, fresh->keys + fresh->count, 0};
         band.count = cs_scan_band(scan, band.at, (int32_t *)band.keys);
-        fresh->count += admit(band, level, options);
+        fresh->count += admit(band, context, level, options);
         if (fresh->count > ranking->fresh_capacity) {
             uint32_t weakest = UINT32_MAX;
             cs_penalise_crowds(ranking, *fresh, level, expected, options->spread);
@@ -199,6 +203,22 @@ static void scan_pyramid(cs_ranking *ranking, const cs_detector *detector, const
     pool->count = cs_keep_best(pool->at, pool->keys, pool->count, candidates);
 }
 
+/* Small images seldom have enough corners above the last floor but one, so that scan would be in vain.
+ * Scans at the last floor, and says whether the result proves it. */
+static int few_even_at_zero(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
+                            int32_t level_count, const cs_orb_options *options, size_t enough)
+{
+    size_t pixels = 0, above_zero = 0;
+    for (int32_t level = 0; level < level_count; level++) {
+        const cs_bounds wanted = levels[level].wanted;
+        pixels += (size_t)CS_MAX(0, wanted.right - wanted.left) * (size_t)CS_MAX(0, wanted.bottom - wanted.top);
+    }
+    if (pixels / PIXELS_PER_CORNER >= enough) return 0;
+    scan_pyramid(ranking, detector, levels, level_count, options, 0, 2 * SCAN_SLACK);
+    for (size_t i = 0; i < ranking->pool.count; i++) above_zero += (ranking->pool.keys[i] & 255) != 0;
+    return !ranking->dropped && above_zero < enough;
+}
+
 /* Below the first floor lies mostly noise, which is slow to scan, so it is left unless needed.
  * A tree that is not monotone may find fewer corners at a lower floor, and so starts higher. */
 void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const cs_level *levels,
@@ -206,10 +226,12 @@ void cs_gather_corners(cs_ranking *ranking, const cs_detector *detector, const c
 {
     static const int32_t floors[] = {20, 10, 4, 1, 0};
     const size_t enough = options->candidates - options->candidates / 5;
+    const int is_monotone = cs_detector_is_monotone(detector);
     size_t most = 0;
     int32_t best = threshold;
     float slack = SCAN_SLACK;
-    for (int step = cs_detector_is_monotone(detector) ? 3 : 0;; step++, slack *= 2) {
+    if (is_monotone && threshold == 0 && few_even_at_zero(ranking, detector, levels, level_count, options, enough)) return;
+    for (int step = is_monotone ? 3 : 0;; step++, slack *= 2) {
         const int32_t tried = CS_MAX(floors[step], threshold);
         scan_pyramid(ranking, detector, levels, level_count, options, tried, slack);
         if (ranking->pool.count >= enough) {

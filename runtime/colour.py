@@ -15,10 +15,10 @@ from cornersmith.runtime.io.gray import (
     check_size,
     quantised,
 )
-from cornersmith.runtime.native import backend_code
+from cornersmith.runtime.native import BEST_BACKEND, backend_code
 
 _ORDERS = ("rgb", "bgr")  # as in cs_channel_order
-_UINT8 = np.dtype(np.uint8)
+_ARRAY, _UINT8 = np.ndarray, np.dtype(np.uint8)
 _READ_BY_C = frozenset(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 _empty, _from_buffer, _convert = np.empty, ffi.from_buffer, lib.cs_to_gray
 
@@ -32,8 +32,9 @@ def to_gray(
     `order`: "bgr" from OpenCV, "rgb" from most other libraries. uint8 and uint16 keep their type,
     and floats in 0..1 become uint8.
     """
-    code = backend_code(backend)
-    array = np.asarray(array)
+    code = BEST_BACKEND if backend == "auto" else backend_code(backend)
+    if type(array) is not _ARRAY:
+        array = np.asarray(array)
     # A camera's frame goes first, because on a small one the checks cost more than the work.
     if array.dtype is _UINT8 and array.ndim == 3 and order in _ORDERS and array.flags.c_contiguous:
         height, width, channels = array.shape

@@ -15,10 +15,10 @@ from cornersmith.runtime.io.gray import ImageLike, as_pixels
 from cornersmith.runtime.native import backend_code, c_image, workspace
 
 _OPTIONS = ffi.typeof("cs_brief_options *")
-_DOUBLES = ffi.typeof("double[]")
-_FLOATS = ffi.typeof("float[]")
-_POINTS = ffi.typeof("cs_point[]")
-_BYTES = ffi.typeof("uint8_t[]")
+_DOUBLES, _FLOATS, _POINTS = map(ffi.typeof, ("double[]", "float[]", "cs_point[]"))
+_BOOL, _FLOAT32 = np.dtype(np.bool_), np.dtype(np.float32)
+_UINT8, _INT32 = np.dtype(np.uint8), np.dtype(np.int32)
+_empty, _from_buffer = np.empty, ffi.from_buffer
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +65,14 @@ def brief(
     view, _held = c_image(as_pixels(image))
     tests = as_pattern(pattern, bits, patch_size, seed)
     given, code = point_array(points, "points"), backend_code(backend)
-    total = len(given)
-    valid, xy = np.empty(total, np.bool_), np.empty((total, 2), np.float32)
-    centres = ffi.new(_POINTS, total)
-    count = lib.cs_brief_points(
-        view,
-        tests.reach,
-        ffi.from_buffer(_DOUBLES, given),
-        total,
-        ffi.from_buffer(_BYTES, valid),
-        centres,
-        ffi.from_buffer(_FLOATS, xy),
-    )
-    descriptors = np.empty((count, len(tests) // 8), np.uint8)
+    total, reach, bits = len(given), tests.reach, len(tests.tests)
+    valid, xy = _empty(total, _BOOL), _empty((total, 2), _FLOAT32)
+    centres = _from_buffer(_POINTS, _empty(2 * total, _INT32))
+    c_given, c_kept = _from_buffer(_DOUBLES, given), _from_buffer(_FLOATS, xy)
+    count = lib.cs_brief_points(view, reach, c_given, total, _from_buffer(valid), centres, c_kept)
+    descriptors = _empty((count, bits // 8), _UINT8)
     if count:
-        options = ffi.new(_OPTIONS, (code, tests.c_tests, len(tests), tests.reach))
+        options = ffi.new(_OPTIONS, (code, tests.c_tests, bits, reach))
         memory = workspace(lib.cs_brief_workspace(view, options, count))
-        lib.cs_brief(view, options, centres, count, memory, ffi.from_buffer(_BYTES, descriptors))
+        lib.cs_brief(view, options, centres, count, memory, _from_buffer(descriptors))
     return Descriptions(xy if count == total else xy[:count].copy(), descriptors, valid)

@@ -16,13 +16,17 @@ from cornersmith.runtime.features.patterns import Pattern, as_pattern, learned
 from cornersmith.runtime.geometry.points import Points
 from cornersmith.runtime.io.atomic import StrPath
 from cornersmith.runtime.io.gray import ImageLike, as_pixels
-from cornersmith.runtime.native import backend_code, c_image, workspace
+from cornersmith.runtime.native import BEST_BACKEND, backend_code, c_image, workspace
 
 LEVELS = 7
 MAX_FEATURES = 10_000_000
+_MAX_LEVELS: int = lib.CS_ORB_MAX_LEVELS
 _OPTIONS = ffi.typeof("cs_orb_options *")
 _FEATURES = ffi.typeof("cs_features *")
-_BYTES = ffi.typeof("char[]")
+_FLOATS, _INTS, _BYTES = map(ffi.typeof, ("float[]", "int32_t[]", "uint8_t[]"))
+_FLOAT32, _INT32, _UINT8 = map(np.dtype, (np.float32, np.int32, np.uint8))
+_FAST9 = Detector.named("fast9")
+_empty, _from_buffer, _new = np.empty, ffi.from_buffer, ffi.new
 
 
 def orb(
@@ -57,17 +61,15 @@ def orb(
         backend: One of `backends()`. All give the same result.
     """
     view, pixels = c_image(as_pixels(image))
-    if max(pixels.shape) > lib.CS_ORB_MAX_SIDE:
-        raise ValueError(f"the image's sides must be at most {lib.CS_ORB_MAX_SIDE:,} pixels")
     if detector is None:
-        detector = Detector.named("fast9")
+        detector = _FAST9
     elif not isinstance(detector, Detector):
         raise TypeError(f"detector must be a Detector, as from compile_tree, not {detector!r}")
     tests = learned() if pattern is None else as_pattern(pattern)
-    options = _options(tests, whole_number("max_features", max_features, 0), pixels.size)
-    options.backend = backend_code(backend)
-    options.levels = whole_number("levels", levels, 1, lib.CS_ORB_MAX_LEVELS)
-    options.spread = bool(spread)
+    quota = _quota(whole_number("max_features", max_features, 0), pixels.size)
+    code, levels = backend_code(backend), whole_number("levels", levels, 1, _MAX_LEVELS)
+    fields = (code, tests.steered, levels, quota, candidates_for(quota), bool(spread))
+    options = _new(_OPTIONS, fields)
     if threshold is not None:
         options.threshold = whole_number("threshold", threshold, 0, (1 << view.bits) - 1)
     if mask is not None:
@@ -84,9 +86,12 @@ def orb_with_patches(image: ImageLike, max_features: int) -> tuple[Features, NDA
     """Return `orb`'s features, and the smoothed patch of each, which `Pattern.places` indexes."""
     view, pixels = c_image(as_pixels(image))
     tests = Pattern.named("gaussian", 64)
-    options = _options(tests, max_features, pixels.size)
-    patches = np.empty((options.quota, lib.CS_ORB_PATCH_BYTES), np.uint8)
-    features = _extract(Detector.named("fast9"), view, options, patches)
+    quota = _quota(max_features, pixels.size)
+    options = _new(
+        _OPTIONS, (BEST_BACKEND, tests.steered, LEVELS, quota, candidates_for(quota), True)
+    )
+    patches = np.empty((quota, lib.CS_ORB_PATCH_BYTES), np.uint8)
+    features = _extract(_FAST9, view, options, patches)
     return features, patches[: len(features)]
 
 
@@ -95,36 +100,37 @@ def candidates_for(quota: int) -> int:
     return quota * 7 // 5 + 16
 
 
-def _options(pattern: Pattern, max_features: int, area: int) -> Any:
+def _quota(max_features: int, area: int) -> int:
     # At most a quarter of each level's pixels are peaks, and the levels add up to 16/7 images.
     quota = min(max_features, area * 4 // 7)
     if quota > MAX_FEATURES:
         raise ValueError(f"max_features must be at most {MAX_FEATURES:,}, not {max_features:,}")
-    fields = (backend_code("auto"), pattern.steered, LEVELS, quota, candidates_for(quota), True)
-    return ffi.new(_OPTIONS, fields)
+    return quota
 
 
 def _extract(
     detector: Detector, view: Any, options: Any, patches: NDArray[np.uint8] | None
 ) -> Features:
     quota = options.quota
-    arrays: tuple[NDArray[Any], ...] = (
-        np.empty((quota, 2), np.float32),
-        np.empty(quota, np.float32),
-        np.empty(quota, np.int32),
-        np.empty(quota, np.float32),
-        np.empty(quota, np.float32),
-        np.empty((quota, options.pattern.bits // 8), np.uint8),
+    xy, level = _empty((quota, 2), _FLOAT32), _empty(quota, _INT32)
+    angle, scale, score = _empty(quota, _FLOAT32), _empty(quota, _FLOAT32), _empty(quota, _FLOAT32)
+    descriptors = _empty((quota, options.pattern.bits // 8), _UINT8)
+    pointers = (
+        _from_buffer(_FLOATS, xy),
+        _from_buffer(_FLOATS, angle),
+        _from_buffer(_INTS, level),
+        _from_buffer(_FLOATS, scale),
+        _from_buffer(_FLOATS, score),
+        _from_buffer(_BYTES, descriptors),
+        ffi.NULL if patches is None else _from_buffer(_BYTES, patches),
     )
-    outputs = arrays if patches is None else (*arrays, patches)
-    out = ffi.new(
-        _FEATURES, [ffi.cast("void *", ffi.from_buffer(_BYTES, array)) for array in outputs]
-    )
+    arrays: tuple[NDArray[Any], ...] = (xy, angle, level, scale, score, descriptors)
+    out = _new(_FEATURES, pointers)
     while True:
         memory = workspace(lib.cs_orb_workspace(view, options))
         count = lib.cs_orb(detector._kernels, view, options, memory, out)
         if count == quota:
             return Features(*arrays)
         if out.exhausted:
-            return Features(*(array[:count].copy() for array in arrays))
+            return Features(*[array[:count].copy() for array in arrays])
         options.candidates *= 4 if options.min_distance else 2
