@@ -10,10 +10,11 @@ from cornersmith.runtime.arguments import whole_number
 from cornersmith.runtime.geometry.points import c_correspondences, positive
 from cornersmith.runtime.native import backend_code, workspace
 
-_MATCHES = ffi.typeof("cs_correspondences *")
-_OPTIONS = ffi.typeof("cs_prosac_options *")
 _DOUBLES = ffi.typeof("double[]")
-_FLAGS = ffi.typeof("uint8_t[]")
+_BOOL = np.dtype(np.bool_)
+# Calls on a few points feel each look-up.
+_from_buffer, _empty = ffi.from_buffer, np.empty
+_find, _workspace_size = lib.cs_find_homography, lib.cs_homography_workspace_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class HomographyFit:
 
     matrix: NDArray[np.float64]
     inliers: NDArray[np.bool_]
+
+    def __init__(self, matrix: NDArray[np.float64], inliers: NDArray[np.bool_]) -> None:
+        fields = self.__dict__  # quicker than the object.__setattr__ of a frozen dataclass
+        fields["matrix"], fields["inliers"] = matrix, inliers
 
 
 def find_homography(
@@ -67,13 +72,13 @@ def find_homography(
         whole_number("seed", seed, 0, 2**64 - 1),
     )
     count = matches[2]
-    matrix, inliers = np.empty((3, 3)), np.empty(count, np.bool_)
-    found = lib.cs_find_homography(
+    matrix, inliers = _empty((3, 3)), _empty(count, _BOOL)
+    found = _find(
         backend_code(backend),
-        ffi.new(_MATCHES, matches),
-        ffi.new(_OPTIONS, options),
-        ffi.from_buffer(_DOUBLES, matrix),
-        ffi.from_buffer(_FLAGS, inliers),
-        workspace(lib.cs_homography_workspace_size(count)),
+        [matches],
+        [options],
+        _from_buffer(_DOUBLES, matrix),
+        _from_buffer(inliers),
+        workspace(_workspace_size(count)),
     )
     return HomographyFit(matrix, inliers) if found else None

@@ -1,25 +1,25 @@
-"""Matches binary descriptors by Hamming distance, and hands float ones to `euclidean`."""
+"""Matches binary descriptors by Hamming distance, and float ones by Euclidean distance."""
 
 from dataclasses import dataclass
-from typing import Any
+from math import inf
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.geometry.points import c_points, positive
-from cornersmith.runtime.matching import euclidean
 from cornersmith.runtime.native import backend_code, workspace
 
-_SEARCH = ffi.typeof("cs_hamming_search *")
-_FILTER = ffi.typeof("cs_hamming_filter *")
-_BYTES = ffi.typeof("uint8_t[]")
-_INTEGERS = ffi.typeof("int32_t[]")
-_STEP = lib.CS_HAMMING_LENGTH_STEP
-_MAX_LENGTH = lib.CS_HAMMING_MAX_LENGTH
-_MAX_COUNT = lib.CS_HAMMING_MAX_COUNT
-_FARTHEST = 8 * _MAX_LENGTH
-_UINT8, _INT32 = np.dtype(np.uint8), np.dtype(np.int32)
+_SEARCH = ffi.typeof("cs_search *")
+_MAX_LENGTH = lib.CS_MATCH_MAX_LENGTH
+_MAX_COUNT = lib.CS_MATCH_MAX_COUNT
+_MAX_FLOAT = float(lib.CS_MATCH_MAX_FLOAT)
+_UINT8, _INT32, _FLOAT32 = np.dtype(np.uint8), np.dtype(np.int32), np.dtype(np.float32)
+_DISTANCES = _INT32, _FLOAT32
+# Small searches feel each look-up.
+_from_buffer, _new, _empty, _ndarray = ffi.from_buffer, ffi.new, np.empty, np.ndarray
+_match, _nearest, _workspace_size = lib.cs_match, lib.cs_nearest, lib.cs_match_workspace_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,10 @@ class Matches:
 
     pairs: NDArray[np.int32]
     distance: NDArray[Any]
+
+    def __init__(self, pairs: NDArray[np.int32], distance: NDArray[Any]) -> None:
+        fields = self.__dict__  # quicker than the object.__setattr__ of a frozen dataclass
+        fields["pairs"], fields["distance"] = pairs, distance
 
     def __len__(self) -> int:
         return len(self.distance)
@@ -50,6 +54,10 @@ class Neighbours:
 
     index: NDArray[np.int32]
     distance: NDArray[Any]
+
+    def __init__(self, index: NDArray[np.int32], distance: NDArray[Any]) -> None:
+        fields = self.__dict__
+        fields["index"], fields["distance"] = index, distance
 
     def __len__(self) -> int:
         return len(self.distance)
@@ -83,31 +91,27 @@ def match(
         b_xy: The positions of the features of `b`.
         backend: One of `backends()`.
     """
-    if ratio is not None and positive(ratio, "ratio") > 1:
+    if ratio is not None and (ratio := positive(ratio, "ratio")) > 1:
         raise ValueError(f"ratio must be at most 1, or None for no test, not {ratio}")
     if max_distance is None:
-        max_distance = np.inf
-    elif max_distance not in (0, np.inf):
+        max_distance = inf
+    elif max_distance not in (0, inf):
         max_distance = positive(max_distance, "max_distance")
-    code = backend_code(backend)
-    fields = _usual_fields(a, b) if radius is predicted_xy is b_xy is None else None
-    if fields is None:
-        queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
-        if "f" in (queries.dtype.kind, candidates.dtype.kind):
-            floats = _in_floats(queries, candidates, places)
-            return Matches(*floats.match(ratio, mutual, max_distance))
-        fields = _search_fields(queries, candidates, places)
-    search = ffi.new(_SEARCH, fields)
-    rows = search.query_count
-    pairs, distance = np.empty((rows, 2), _INT32), np.empty(rows, _INT32)
-    count = lib.cs_hamming_match(
-        code,
+    fields = _search_fields(a, b, radius, predicted_xy, b_xy)
+    search, rows = _new(_SEARCH, fields), fields[2]
+    pairs, distance = _empty((rows, 2), _INT32), _empty(rows, _DISTANCES[fields[5]])
+    count = _match(
+        backend_code(backend),
         search,
-        ffi.new(_FILTER, (ratio or 0, int(min(max_distance, _FARTHEST)), bool(mutual))),
-        ffi.from_buffer(_INTEGERS, pairs),
-        ffi.from_buffer(_INTEGERS, distance),
-        workspace(lib.cs_hamming_workspace_size(search)),
+        ratio or 0.0,
+        max_distance,
+        1 if mutual else 0,
+        _from_buffer(pairs),
+        _from_buffer(distance),
+        workspace(_workspace_size(search)),
     )
+    if count < 0:
+        _refuse("b" if _is_bounded(np.asarray(a)) else "a")
     return Matches(pairs[:count], distance[:count])
 
 
@@ -121,35 +125,34 @@ def nearest(
     backend: str = "auto",
 ) -> Neighbours:
     """Return the two nearest rows of `b` for each row of `a`. The arguments are as in `match`."""
-    code = backend_code(backend)
-    fields = _usual_fields(a, b) if radius is predicted_xy is b_xy is None else None
-    if fields is None:
-        queries, candidates, places = _checked(a, b, radius, predicted_xy, b_xy)
-        if "f" in (queries.dtype.kind, candidates.dtype.kind):
-            return Neighbours(*_in_floats(queries, candidates, places).nearest())
-        fields = _search_fields(queries, candidates, places)
-    search = ffi.new(_SEARCH, fields)
-    shape = search.query_count, 2
-    index, distance = np.empty(shape, _INT32), np.empty(shape, _INT32)
-    lib.cs_hamming_nearest(
-        code,
-        search,
-        ffi.from_buffer(_INTEGERS, index),
-        ffi.from_buffer(_INTEGERS, distance),
-        workspace(lib.cs_hamming_workspace_size(search)),
-    )
+    fields = _search_fields(a, b, radius, predicted_xy, b_xy)
+    search, shape = _new(_SEARCH, fields), (fields[2], 2)
+    index, distance = _empty(shape, _INT32), _empty(shape, _DISTANCES[fields[5]])
+    room = workspace(_workspace_size(search))
+    if _nearest(backend_code(backend), search, _from_buffer(index), _from_buffer(distance), room):
+        _refuse("b" if _is_bounded(np.asarray(a)) else "a")
     return Neighbours(index, distance)
 
 
-def _usual_fields(a: Any, b: Any) -> tuple[Any, ...] | None:
-    """Return `_search_fields` if C can read the arrays as they are, which small searches feel."""
-    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype is _UINT8 and a.ndim == b.ndim == 2:
-        (queries, length), (candidates, b_length) = a.shape, b.shape
-        usual = 0 < length == b_length <= _MAX_LENGTH and not length % _STEP
-        if usual and queries + candidates <= _MAX_COUNT and a.strides == b.strides == (length, 1):
-            rows = ffi.from_buffer(_BYTES, a), ffi.from_buffer(_BYTES, b)
-            return *rows, queries, candidates, length
-    return None
+def _search_fields(a: Any, b: Any, radius: Any, predicted_xy: Any, b_xy: Any) -> tuple[Any, ...]:
+    """Return the fields of a `cs_search`, which own the memory that it points to."""
+    if type(a) is type(b) is _ndarray and radius is predicted_xy is b_xy is None:
+        dtype = a.dtype
+        if dtype is b.dtype and (
+            dtype is _UINT8 or (dtype is _FLOAT32 and a.flags.aligned and b.flags.aligned)
+        ):
+            try:
+                (queries, length), (candidates, b_length) = a.shape, b.shape
+                if 0 < length == b_length <= _MAX_LENGTH and queries + candidates <= _MAX_COUNT:
+                    floats = dtype is _FLOAT32
+                    return _from_buffer(a), _from_buffer(b), queries, candidates, length, floats
+            except ValueError:  # not 2-D, or not contiguous
+                pass
+    a, b, places = _checked(a, b, radius, predicted_xy, b_xy)
+    length = max(a.shape[1], b.shape[1], 1)
+    # An empty side's type counts only if both are empty.
+    floats = any(each.dtype == _FLOAT32 for each in (a, b) if len(each) or not len(a) + len(b))
+    return _from_buffer(a), _from_buffer(b), len(a), len(b), length, floats, *places
 
 
 def _checked(
@@ -200,35 +203,18 @@ def _descriptors(values: ArrayLike | None, name: str) -> NDArray[Any]:
     if len(array) > _MAX_COUNT:
         raise ValueError(f"{name} has more than {_MAX_COUNT} descriptors")
     if array.dtype == np.uint8:
-        return array
-    if not max(-float(array.min()), float(array.max())) <= euclidean.MAX_VALUE:
-        raise ValueError(f"{name} must be finite, not NaN, and within ±{euclidean.MAX_VALUE:g}")
-    return np.ascontiguousarray(array, np.float32)
+        return np.ascontiguousarray(array)
+    # C checks the values, but wider ones could overflow on the way there.
+    if array.itemsize > 4 and not _is_bounded(array):
+        _refuse(name)
+    return np.require(array, _FLOAT32, "CA")
 
 
-def _in_floats(
-    queries: NDArray[Any], candidates: NDArray[Any], places: tuple[Any, ...]
-) -> euclidean.Search:
-    if not places:
-        return euclidean.Search(queries, candidates)
-    predicted, positions = (np.frombuffer(ffi.buffer(xy)).reshape(-1, 2) for xy in places[:2])
-    return euclidean.Search(queries, candidates, (predicted, positions, places[2]))
+def _is_bounded(array: NDArray[Any]) -> bool:
+    if array.ndim < 2 or not array.size:
+        return True
+    return max(-float(array.min()), float(array.max())) <= _MAX_FLOAT
 
 
-def _search_fields(
-    queries: NDArray[np.uint8], candidates: NDArray[np.uint8], places: tuple[Any, ...]
-) -> tuple[Any, ...]:
-    """Return the fields of a `cs_hamming_search`, which own the memory that it points to."""
-    length = -(-max(queries.shape[1], candidates.shape[1], 1) // _STEP) * _STEP
-    rows = _padded(queries, length), _padded(candidates, length)
-    return *rows, len(queries), len(candidates), length, *places
-
-
-def _padded(descriptors: NDArray[np.uint8], length: int) -> Any:
-    count, given = descriptors.shape
-    if given == length:
-        return ffi.from_buffer(_BYTES, np.ascontiguousarray(descriptors))
-    # Ones, because the search spends its time on a query's zeros.
-    padded = np.full((count, length), 255, np.uint8)
-    padded[:, :given] = descriptors
-    return ffi.from_buffer(_BYTES, padded)
+def _refuse(name: str) -> NoReturn:
+    raise ValueError(f"{name} must be finite, not NaN, and within ±{_MAX_FLOAT:g}")

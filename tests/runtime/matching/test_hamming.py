@@ -63,7 +63,7 @@ def check_match(a, b, backend, ratio=None, mutual=True, max_distance=None, **win
     assert len(found) == len(expected)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 24, 95, 96, 127, 128, 129, 256, 511, 512, 513, 1100])
+@pytest.mark.parametrize("count", [0, 1, 2, 15, 16, 17, 24, 159, 160, 256, 257, 511, 512, 513, 1100])
 @pytest.mark.parametrize("bits", [3, 8])
 def test_any_number_of_candidates(backend, count, bits):
     rng = np.random.default_rng(count)
@@ -76,10 +76,11 @@ def test_any_number_of_candidates(backend, count, bits):
 @pytest.mark.parametrize("length", [1, 7, 16, 31, 48, 61, 64, 112, 128, 496, 497, 2000])
 def test_any_length_and_the_extremes_of_distance(backend, length):
     rng = np.random.default_rng(length)
-    a, b = descriptors(rng, 20, length), descriptors(rng, 100, length)
+    a, b = descriptors(rng, 30, length), descriptors(rng, 170, length)
     a[:2] = b[-2:] = [[0], [255]]
     for candidates in (b, np.zeros_like(b), np.full_like(b, 255)):
         check_nearest(a, candidates, backend)
+        check_match(a[:9], candidates, backend)
         check_match(a, candidates, backend)
 
 
@@ -157,6 +158,38 @@ def test_floats_agree_with_the_definition(counts, length, levels, offset, option
     window = {"radius": radius, "predicted_xy": a_xy, "b_xy": b_xy} if radius else {}
     check_nearest(a, b, "auto", **window)
     check_match(a, b, "auto", *options, **window)
+
+
+@pytest.mark.parametrize("length", [1, 15, 16, 33, 256, 3000])
+@pytest.mark.parametrize("counts", [(1, 70), (5, 33), (6, 6), (13, 513), (41, 64)])
+def test_floats_of_any_number_and_length(backend, counts, length):
+    rng = np.random.default_rng(length)
+    a, b = (rng.standard_normal((count, length), np.float32) for count in counts)
+    b[-2:] = a[0] * np.float32([[1.00002], [1.00001]])  # which round to the same 16 bits
+    check_nearest(a, b, backend)
+    check_match(a, b, backend)
+    check_match(b, a, backend)
+
+
+@pytest.mark.parametrize("scale", [1e-42, 1e-22, 1e-15, 1e14])
+@pytest.mark.parametrize("count", [5, 40])
+def test_floats_of_any_size(scale, count):
+    a, b = np.float32(np.random.default_rng(0).uniform(-scale, scale, (2, count, 8)))
+    b[3] = -a[3]
+    found = nearest(a, b)
+    table = np.linalg.norm(a[:, None].astype(float) - b, axis=2).astype(np.float32)
+    assert np.array_equal(found.index, np.argsort(table, axis=1, kind="stable")[:, :2])
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf, 2e15])
+@pytest.mark.parametrize("count", [0, 2, 40])
+def test_a_wild_float_is_refused_wherever_it_is(value, count):
+    good, bad = np.ones((count, 19), np.float32), np.ones((30, 19), np.float32)
+    bad[-1, -1] = value
+    with pytest.raises(ValueError, match="a must be finite"):
+        cs.match(bad, good)
+    with pytest.raises(ValueError, match="b must be finite"):
+        nearest(good, bad)
 
 
 def test_floats_agree_with_opencv_on_sift():

@@ -1,10 +1,10 @@
-"""Nearest neighbours among binary descriptors."""
+"""Nearest neighbours among binary and float descriptors."""
 
 from typing import NamedTuple
 
 from cornersmith.codegen.render import render, render_kernels
 
-HEADERS = ("hamming.h",)
+HEADERS = ("matching.h",)
 # Bits in a distance. Each gets its own copy of the inner loop, which keeps them in registers.
 _DEPTHS = (9, 10, 12)
 _ROUND_LEVELS = 4
@@ -55,9 +55,11 @@ def _adders(levels: int) -> list[Adder]:
 
 def sources() -> dict[str, str]:
     context = {"depths": _DEPTHS, "levels": _ROUND_LEVELS, "adders": _adders(_ROUND_LEVELS)}
-    plain = ("hamming.h", "hamming_search.h", "hamming.c")
+    stems = ("matching", "hamming", "euclidean")
+    plain = ("neighbours.h", *(f"{stem}.{kind}" for stem in stems for kind in "hc"))
     return (
-        {name: render(f"hamming/{name}.j2", **context) for name in plain}
-        | render_kernels("hamming/sliced.c.j2", "hamming_sliced", **context)
-        | render_kernels("hamming/pairwise.c.j2", "hamming_pairwise")
+        {name: render(f"matching/{name}.j2", **context) for name in plain}
+        | render_kernels("matching/sliced.c.j2", "hamming_sliced", **context)
+        | render_kernels("matching/pairwise.c.j2", "hamming_pairwise")
+        | render_kernels("matching/euclidean_kernel.c.j2", "euclidean")
     )
