@@ -128,6 +128,7 @@ void cs_fitting_examine(const cs_fitting *s, cs_plane *m)
 void cs_fitting_optimise(const cs_fitting *s, cs_plane *m)
 {
     static const double cutoffs[] = {3, 1.5};
+    if (s->table.count == 4) return;
     for (int stage = 0; stage < 2; stage++) {
         const double cutoff = cutoffs[stage] * s->threshold;
         cs_plane next = *m;
@@ -144,6 +145,7 @@ void cs_fitting_optimise(const cs_fitting *s, cs_plane *m)
 
 void cs_fitting_polish(const cs_fitting *s, cs_plane *m)
 {
+    if (s->table.count == 4) return;
     double noise = 0;
     const cs_match_table near = pick_within(s, m->h, 3 * s->threshold, s->table.count);
     for (int32_t i = 0; i < near.count; i++) {

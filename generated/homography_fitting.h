@@ -45,7 +45,7 @@ int32_t cs_fitting_list(const cs_fitting *s, const double h[9], double reach);
 void cs_fitting_examine(const cs_fitting *s, cs_plane *m);
 
 /* Refits with a generous cutoff, so that a fit to one corner of the image can grow, and then with
- * a tight one. */
+ * a tight one. Like the last fit, it leaves four matches alone, which fit exactly. */
 void cs_fitting_optimise(const cs_fitting *s, cs_plane *m);
 
 /* The last fit, with a falloff that suits the inliers' own noise. */

@@ -35,7 +35,7 @@ void cs_homography_normal_scalar(const cs_match_table *table, const double h[9],
 {
     const double falloff = 1 / (cutoff * cutoff);
     double total[33][8] = {{0}};
-    for (ptrdiff_t i = 0; i < table->padded; i += 8) {
+    for (ptrdiff_t i = 0; i < table->count; i += 8) {
         CS_KEEP_LOOP
         for (int lane = 0; lane < 8; lane++) {
             const double x = table->x[i + lane], y = table->y[i + lane];

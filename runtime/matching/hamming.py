@@ -207,7 +207,7 @@ def _descriptors(values: ArrayLike | None, name: str) -> NDArray[Any]:
     # C checks the values, but wider ones could overflow on the way there.
     if array.itemsize > 4 and not _is_bounded(array):
         _refuse(name)
-    return np.require(array, _FLOAT32, "CA")
+    return np.require(array, _FLOAT32, ("C", "A"))
 
 
 def _is_bounded(array: NDArray[Any]) -> bool:

@@ -1,8 +1,7 @@
-/* Reads sets of features, and writes each back end's matches, as text, and its homography. */
+/* Reads sets of features, and writes each back end's matches and its homography. */
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "decimal.h"
 #include "matching.h"
 
 static void *take(size_t count, size_t size)
@@ -25,8 +24,7 @@ int main(void)
             int32_t *pairs = malloc(8 * count), *distances = malloc(4 * count);
             char *workspace = malloc(cs_match_workspace_size(&search) + 1);
             const size_t found = cs_match(backend, &search, 0, 1e9, 1, pairs, distances, workspace + 1);
-            char *text = malloc(found * (2 * CS_DECIMAL_BYTES + 1));
-            fwrite(text, 1, cs_write_rows((uint32_t *)pairs, found, 2, "\n", 1, text), stdout);
+            fwrite(pairs, 8, found, stdout);
 
             double matrix[9];
             workspace = malloc(cs_homography_workspace_size(head[0]) + 1);

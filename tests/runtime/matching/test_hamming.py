@@ -63,7 +63,9 @@ def check_match(a, b, backend, ratio=None, mutual=True, max_distance=None, **win
     assert len(found) == len(expected)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 15, 16, 17, 24, 159, 160, 256, 257, 511, 512, 513, 1100])
+@pytest.mark.parametrize(
+    "count", [0, 1, 2, 15, 16, 17, 24, 159, 160, 256, 257, 511, 512, 513, 1100]
+)
 @pytest.mark.parametrize("bits", [3, 8])
 def test_any_number_of_candidates(backend, count, bits):
     rng = np.random.default_rng(count)

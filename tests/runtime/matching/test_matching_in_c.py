@@ -5,7 +5,7 @@ import numpy as np
 
 import cornersmith as cs
 
-SOURCES = ("core.c", "decimal.c", "matching.c", "hamming*.c", "euclidean*.c", "homography*.c", "prosac.c")
+SOURCES = ("core.c", "matching.c", "hamming*.c", "euclidean*.c", "homography*.c", "prosac.c")
 KINDS = [(32, False), (45, False), (37, True)]  # a length, and whether it is of floats
 
 
@@ -22,7 +22,7 @@ def test_matches_and_homographies_stay_in_bounds_and_agree_with_python(c_program
         pairs = cs.match(a, b, None, **window).pairs
         fit = cs.find_homography(a_xy, b_xy, max_iterations=5000)
         assert (fit is not None) == (right > 0) or count == 4
-        text = "".join(f"{i},{j}\n" for i, j in pairs).encode()
-        answer = text + (fit.matrix.tobytes() if fit else b"")
-        output = run(b"".join(map(bytes, (np.int32([count, radius, length, floats]), a, b, a_xy, b_xy))))
+        answer = pairs.tobytes() + (fit.matrix.tobytes() if fit else b"")
+        head = np.int32([count, radius, length, floats])
+        output = run(b"".join(map(bytes, (head, a, b, a_xy, b_xy))))
         assert output in (answer * backends for backends in range(2, 5))
