@@ -5,7 +5,8 @@ placed at random. "Sorted" ranks them by a noisy quality, under which right matc
 first. Real matches are OpenCV's ORB and SIFT, after a 0.8 ratio test and best first, from the
 first image of each sequence to the others. The error is the mean distance from the true mapping,
 over a grid on the part of the source that stays in view. Every estimator has a 3 px threshold and
-otherwise its defaults.
+otherwise its defaults, but those called patient may draw as many samples as ours, to the same
+confidence.
 """
 
 from collections.abc import Callable, Iterator
@@ -39,8 +40,8 @@ def ours(problem: Problem) -> np.ndarray | None:
     return fit and fit.matrix
 
 
-def opencv(method: int) -> Estimator:
-    return lambda problem: cv2.findHomography(problem.source, problem.seen, method, 3.0)[0]
+def opencv(method: int, **options: float) -> Estimator:
+    return lambda p: cv2.findHomography(p.source, p.seen, method, 3.0, **options)[0]
 
 
 def project(matrix: np.ndarray, xy: np.ndarray) -> np.ndarray:
@@ -111,12 +112,28 @@ def run(data: Path | None) -> None:
         (500, 0.25, 1.0, 100),
         (500, 0.1, 0.5, 50),
         (50_000, 0.5, 0.5, 12),
+        (100_000, 0.5, 0.5, 4),
     ):
         for ranked in (True, False):
             name = f"{count}, {share:.0%} right, σ {noise}, {'sorted' if ranked else 'unsorted'}"
             problems = [synthetic(seed, count, share, noise, ranked) for seed in range(trials)]
             rows += compare(name, problems, rivals)
     report("Homographies (target at 500, 50% right: ≥ 2×, no less accurate)", columns, rows)
+
+    quick = rivals | {"RHO": opencv(cv2.RHO), "RANSAC": opencv(cv2.RANSAC)}
+    rows = []
+    for count, share in ((4, 1), (8, 1), (8, 0.75), (20, 1), (20, 0.5)):
+        problems = [synthetic(seed, count, share, 0.5, ranked=False) for seed in range(100)]
+        rows += compare(f"{count}, {share:.0%} right, σ 0.5, unsorted", problems, quick)
+    report("A few matches (target: ≥ 2×)", columns, rows)
+
+    patient = {"cornersmith": ours} | {
+        f"patient {name}": opencv(getattr(cv2, name), maxIters=100_000, confidence=0.999)
+        for name in ("USAC_PROSAC", "USAC_FAST", "RHO")
+    }
+    problems = [synthetic(seed, 500, 0.1, 0.5, ranked=False) for seed in range(50)]
+    rows = list(compare("500, 10% right, σ 0.5, unsorted", problems, patient))
+    report("Nine tenths wrong (target: ≥ 2× any that fails as seldom)", columns, rows)
 
     if scenes := list(sequences(data)):
         rivals["USAC_MAGSAC"] = opencv(cv2.USAC_MAGSAC)

@@ -22,13 +22,14 @@ from cornersmith.runtime.matching.hamming import nearest
 class Pair(NamedTuple):
     a: np.ndarray
     b: np.ndarray
-    index: faiss.IndexBinaryFlat
+    index: faiss.IndexBinaryFlat | faiss.IndexFlatL2
     a_xy: np.ndarray | None
     b_xy: np.ndarray | None
 
 
 def indexed(a: np.ndarray, b: np.ndarray, a_xy=None, b_xy=None) -> Pair:
-    index = faiss.IndexBinaryFlat(8 * b.shape[1])
+    length = b.shape[1]
+    index = faiss.IndexBinaryFlat(8 * length) if b.dtype == np.uint8 else faiss.IndexFlatL2(length)
     index.add(b)
     return Pair(a, b, index, a_xy, b_xy)
 
@@ -51,6 +52,40 @@ def random_pairs(queries: int, candidates: int, length: int) -> list[Pair]:
     return [indexed(draw((queries, length)), draw((candidates, length))) for _ in range(copies)]
 
 
+def float_pairs(queries: int, candidates: int, length: int) -> list[Pair]:
+    draw = partial(np.random.default_rng(0).random, dtype=np.float32)
+    copies = 8 if queries * candidates < 10**5 else 1
+    return [indexed(draw((queries, length)), draw((candidates, length))) for _ in range(copies)]
+
+
+def against_first(seconds: dict[str, float]) -> list[str]:
+    first = next(iter(seconds.values()))
+    return [f"{time * 1e6:.0f} ({first / time:.1f}×)" for time in seconds.values()]
+
+
+def floats() -> None:
+    views = skimage.data.stereo_motorcycle()[:2]
+    sift = [cv2.SIFT_create(2000).detectAndCompute(view, None)[1] for view in views]
+    cases = {"2000×2000 SIFT": [indexed(*sift)]} | {
+        "{}×{} random, {} floats".format(*shape): float_pairs(*shape)
+        for shape in ((10, 10, 128), (50, 50, 128), (500, 500, 256), (1, 100_000, 128))
+    }
+    matcher = cv2.BFMatcher(cv2.NORM_L2)
+    rivals = {
+        "faiss": lambda pair: pair.index.search(pair.a, 2)[0],
+        "OpenCV's knnMatch": lambda pair: matcher.knnMatch(pair.a, pair.b, 2),
+        "nearest": lambda pair: nearest(pair.a, pair.b).distance,
+        "match": lambda pair: cs.match(pair.a, pair.b),
+        "only reading them": lambda pair: (pair.a.max(), pair.b.max()),
+    }
+    rows = []
+    for name, pairs in cases.items():
+        squares = rivals["nearest"](pairs[0]) ** 2
+        np.testing.assert_allclose(squares, rivals["faiss"](pairs[0]), 1e-3)
+        rows.append((name, *against_first(race(rivals, pairs, rounds=5))))
+    report("Float descriptors, µs (target: ≥ 2× both)", ("", *rivals), rows)
+
+
 def run(data: Path | None) -> None:
     faiss.omp_set_num_threads(1)
     real = stereo_pairs(2000)
@@ -58,8 +93,13 @@ def run(data: Path | None) -> None:
     for shape in (
         (2000, 2000, 16),
         (2000, 2000, 64),
+        (10, 10, 32),
         (50, 50, 32),
+        (50, 50, 64),
+        (500, 500, 61),
         (1, 100_000, 32),
+        (1, 100_000, 64),
+        (100_000, 10, 32),
         (20, 100_000, 32),
         (20_000, 20_000, 32),
     ):
@@ -70,15 +110,18 @@ def run(data: Path | None) -> None:
         for name in cs.backends()
         if name != "tree"
     }
+    others = {
+        "match": lambda pair: cs.match(pair.a, pair.b),
+        "only reading them": lambda pair: (pair.a.max(), pair.b.max()),
+    }
     rows = []
     for name, pairs in cases.items():
         expected = rivals["faiss"](pairs[0])
         assert all(np.array_equal(rival(pairs[0]), expected) for rival in rivals.values())
-        seconds = race(rivals, pairs, rounds=5)
-        faiss_time = seconds.pop("faiss")
-        times = (f"{time * 1e6:.0f} ({faiss_time / time:.1f}×)" for time in seconds.values())
-        rows.append((name, f"{faiss_time * 1e6:.0f}", *times))
-    report("Two nearest neighbours, µs (target at 2000×2000: ≥ 4× faiss)", ("", *rivals), rows)
+        seconds = race(rivals | others, pairs, rounds=5)
+        rows.append((name, *against_first(seconds)))
+    title = "Two nearest neighbours, µs (target: ≥ 2× faiss, and ≥ 4× at 2000×2000)"
+    report(title, ("", *rivals, *others), rows)
 
     matcher = cv2.BFMatcher(cv2.NORM_HAMMING)
     rivals = {
@@ -94,12 +137,4 @@ def run(data: Path | None) -> None:
     rows = [(name, f"{time * 1e6:.0f}") for name, time in race(rivals, real).items()]
     report("Matching 2000×2000 ORB descriptors of 741×500 images", ("", "µs"), rows)
 
-    matcher = cv2.BFMatcher(cv2.NORM_L2)
-    rivals = {
-        "match, ratio test and mutual": lambda pair: cs.match(*pair),
-        "OpenCV's knnMatch": lambda pair: matcher.knnMatch(*pair, 2),
-    }
-    views = skimage.data.stereo_motorcycle()[:2]
-    sift = [cv2.SIFT_create(2000).detectAndCompute(view, None)[1] for view in views]
-    rows = [(name, f"{time * 1e6:.0f}") for name, time in race(rivals, [sift]).items()]
-    report("Matching 2000×2000 SIFT descriptors, with NumPy's BLAS threads", ("", "µs"), rows)
+    floats()

@@ -12,8 +12,8 @@
 
 typedef struct {
     double sensor[9]; /* the sensor's tilt and then the camera matrix, as one homography */
-    const double *distortion;
-    int is_pinhole;
+    double distortion[CS_DISTORTION_LENGTH];
+    enum { CS_PINHOLE, CS_LEVEL, CS_TILTED } model;
 } cs_lens;
 
 /* A point of a map between planes, and the derivative there: xy is that of x by y. */
@@ -22,14 +22,17 @@ typedef struct {
     double xx, xy, yx, yy;
 } cs_local_map;
 
-static inline cs_lens cs_lens_of(const cs_camera *camera)
+static inline cs_lens cs_lens_of(const double camera[9], const double *distortion, int32_t length)
 {
-    const double *d = camera->distortion;
+    cs_lens lens = {.model = CS_PINHOLE};
+    for (int i = 0; i < length; i++) {
+        lens.distortion[i] = distortion[i];
+        if (distortion[i] != 0) lens.model = i < 12 ? CS_LEVEL : CS_TILTED;
+    }
+    const double *d = lens.distortion;
     const double cx = cos(d[12]), sx = sin(d[12]), cy = cos(d[13]), sy = sin(d[13]);
     const double tilt[9] = {cx, 0, 0, -sx * sy, cy, 0, sy, -cy * sx, cy * cx};
-    cs_lens lens = {{0}, d, 1};
-    cs_homography_multiply(camera->matrix, tilt, lens.sensor);
-    for (int i = 0; i < 14; i++) lens.is_pinhole &= d[i] == 0;
+    cs_homography_multiply(camera, tilt, lens.sensor);
     return lens;
 }
 
@@ -52,9 +55,9 @@ static inline cs_local_map cs_pinhole_project(const cs_lens *lens, double x, dou
     return m;
 }
 
-static inline cs_local_map cs_lens_project(const cs_lens *lens, double x, double y)
+static inline cs_local_map cs_distort(const cs_lens *lens, double x, double y)
 {
-    const double *d = lens->distortion, *s = lens->sensor;
+    const double *d = lens->distortion;
     /* A name that ends in _r is a derivative by r, the squared radius. */
     const double r = x * x + y * y, p1 = d[2], p2 = d[3];
     const double below = 1 / (1 + r * (d[5] + r * (d[6] + r * d[7])));
@@ -69,7 +72,19 @@ static inline cs_local_map cs_lens_project(const cs_lens *lens, double x, double
         gain + 2 * x * (p2 + u_r), 2 * (x * p1 + y * u_r),
         2 * (y * p2 + x * v_r), gain + 2 * y * (p1 + v_r),
     };
-    return cs_then_homography(m, s);
+    return m;
+}
+
+static inline cs_local_map cs_level_project(const cs_lens *lens, double x, double y)
+{
+    const cs_local_map m = cs_distort(lens, x, y), s = cs_pinhole_project(lens, m.at.x, m.at.y);
+    const cs_local_map result = {s.at, s.xx * m.xx + s.xy * m.yx, s.xx * m.xy + s.xy * m.yy, s.yy * m.yx, s.yy * m.yy};
+    return result;
+}
+
+static inline cs_local_map cs_tilted_project(const cs_lens *lens, double x, double y)
+{
+    return cs_then_homography(cs_distort(lens, x, y), lens->sensor);
 }
 
 /* Continues a map into pixels on to rays, by Newton's method from the optical axis. */
@@ -77,7 +92,7 @@ static inline cs_local_map cs_then_unproject(cs_local_map m, const cs_lens *lens
 {
     cs_local_map ray = {{0, 0}, 0, 0, 0, 0};
     for (int round = 0; round < 20; round++) {
-        const cs_local_map p = cs_lens_project(lens, ray.at.x, ray.at.y);
+        const cs_local_map p = cs_tilted_project(lens, ray.at.x, ray.at.y);
         const double q = 1 / (p.xx * p.yy - p.xy * p.yx), du = m.at.x - p.at.x, dv = m.at.y - p.at.y;
         ray.at.x += (p.yy * du - p.xy * dv) * q;
         ray.at.y += (p.xx * dv - p.yx * du) * q;

@@ -5,6 +5,8 @@
  * of sight (Collins and Bartoli, 2014). Both are refined, and the better fit wins. */
 #include "pose_fit.h"
 
+#define GRID 5
+
 static void evaluate(const cs_pose_problem *p, cs_pose_estimate *e)
 {
     static cs_pose_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_pose_evaluate);
@@ -82,14 +84,34 @@ static void find_rvec(double r[9], double rvec[3])
     rotation_of(q[0], q[1], q[2], q[3], r);
 }
 
-int cs_planar_pose(cs_backend backend, const cs_camera *camera, const cs_correspondences *matches,
-                   const double homography[9], cs_vec2 origin, double scale, cs_pose *pose)
+/* Lists the points of a grid over the picture and their images, and returns how many. Part of a near,
+ * tilted picture may lie beside or behind the camera, and is left out. */
+static int32_t map_grid(const double h[9], double columns, double rows, cs_vec2 *source, cs_vec2 *seen)
 {
-    if (matches->count < 4) return 0;
-    cs_pose_problem p = {backend, matches, cs_lens_of(camera), {0, 0}};
-    for (int32_t i = 0; i < matches->count; i++)
-        p.centre.x += matches->source[i].x, p.centre.y += matches->source[i].y;
-    p.centre.x /= matches->count, p.centre.y /= matches->count;
+    const double middle = h[6] * (columns - 1) / 2 + h[7] * (rows - 1) / 2 + h[8];
+    const double farthest = fabs(middle) + 0.4 * (fabs(h[6]) * columns + fabs(h[7]) * rows);
+    int32_t count = 0;
+    for (int i = 0; i < GRID * GRID; i++) {
+        const cs_vec2 point = {(i / GRID + 0.5) * columns / GRID - 0.5, (i % GRID + 0.5) * rows / GRID - 0.5};
+        source[count] = point, seen[count] = cs_project(h, point);
+        count += (h[6] * point.x + h[7] * point.y + h[8]) * copysign(1, middle) > 0.2 * farthest;
+    }
+    return count;
+}
+
+cs_pose_status cs_planar_pose(cs_backend backend, const double camera[9], const double *distortion,
+                              int32_t distortion_length, const double homography[9], const cs_vec2 *source,
+                              const cs_vec2 *seen, int32_t count, double columns, double rows, double width,
+                              cs_pose *pose)
+{
+    const double *k = camera;
+    if (!(k[0] > 0 && k[4] > 0 && k[3] == 0 && k[6] == 0 && k[7] == 0 && k[8] == 1)) return CS_NO_CAMERA;
+    cs_vec2 grid[2][GRID * GRID];
+    if (!source) count = map_grid(homography, columns, rows, grid[0], grid[1]), source = grid[0], seen = grid[1];
+    if (count < 4) return CS_NO_POSE;
+    cs_pose_problem p = {backend, source, seen, count, cs_lens_of(camera, distortion, distortion_length), {0, 0}};
+    for (int32_t i = 0; i < count; i++) p.centre.x += source[i].x, p.centre.y += source[i].y;
+    p.centre.x /= count, p.centre.y /= count;
 
     const cs_local_map identity = {p.centre, 1, 0, 0, 1};
     const cs_local_map rays = cs_then_unproject(cs_then_homography(identity, homography), &p.lens);
@@ -103,13 +125,13 @@ int cs_planar_pose(cs_backend backend, const cs_camera *camera, const cs_corresp
     refine(&p, other, best->cost);
     if (other->cost < best->cost) best = other;
     /* Collinear matches leave the turn about their line free. */
-    if (best->cost == HUGE_VAL || !cs_solve_symmetric(6, best->normal, best->gradient)) return 0;
+    if (best->cost == HUGE_VAL || !cs_solve_symmetric(6, best->normal, best->gradient)) return CS_NO_POSE;
 
     find_rvec(best->r, pose->rvec);
     memcpy(pose->rotation, best->r, sizeof best->r);
+    const cs_vec2 origin = {(columns - 1) / 2 - p.centre.x, (rows - 1) / 2 - p.centre.y};
     for (int i = 0; i < 3; i++)
-        pose->translation[i] = scale * (best->t[i] + best->r[3 * i] * (origin.x - p.centre.x) +
-                                        best->r[3 * i + 1] * (origin.y - p.centre.y));
-    pose->error = sqrt(best->cost / matches->count);
-    return 1;
+        pose->translation[i] = width / columns * (best->t[i] + best->r[3 * i] * origin.x + best->r[3 * i + 1] * origin.y);
+    pose->error = sqrt(best->cost / count);
+    return CS_POSED;
 }

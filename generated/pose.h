@@ -7,10 +7,7 @@
 
 #include "homography.h"
 
-typedef struct {
-    double matrix[9];      /* row by row */
-    double distortion[14]; /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau_x tau_y */
-} cs_camera;
+#define CS_DISTORTION_LENGTH 14
 
 /* The target's point (x, y, 0) is at rotation * (x, y, 0) + translation from the camera. */
 typedef struct {
@@ -19,9 +16,16 @@ typedef struct {
     double error;   /* root mean square, in pixels */
 } cs_pose;
 
-/* Finds the pose that reprojects the matches best, starting from their homography. Reference pixel
- * p is the target's point (p - origin) * scale. Returns 0 if the matches determine no pose. */
-int cs_planar_pose(cs_backend backend, const cs_camera *camera, const cs_correspondences *matches,
-                   const double homography[9], cs_vec2 origin, double scale, cs_pose *pose);
+typedef enum { CS_POSED, CS_NO_POSE, CS_NO_CAMERA } cs_pose_status;
+
+/* Finds the pose that reprojects the matches best, starting from their homography. If `source` is
+ * NULL, a grid mapped through the homography stands for them.
+ *
+ * `distortion` holds the first of k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau_x tau_y. The picture has
+ * `columns` by `rows` pixels, its real `width` gives the unit, and its centre is the origin. */
+cs_pose_status cs_planar_pose(cs_backend backend, const double camera[9], const double *distortion,
+                              int32_t distortion_length, const double homography[9], const cs_vec2 *source,
+                              const cs_vec2 *seen, int32_t count, double columns, double rows, double width,
+                              cs_pose *pose);
 
 #endif

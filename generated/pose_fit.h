@@ -11,7 +11,8 @@
 /* The target is measured in reference pixels from `centre`, the mean of the matches. */
 typedef struct {
     cs_backend backend;
-    const cs_correspondences *matches;
+    const cs_vec2 *source, *seen;
+    int32_t count;
     cs_lens lens;
     cs_vec2 centre;
 } cs_pose_problem;

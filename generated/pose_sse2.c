@@ -19,7 +19,7 @@ typedef struct {
 static void pinhole_rows(const cs_pose_problem *p, const cs_pose_estimate *e, int32_t first, int32_t count,
     rows *restrict to)
 {
-    const cs_vec2 *source = p->matches->source + first, *seen = p->matches->seen + first;
+    const cs_vec2 *source = p->source + first, *seen = p->seen + first;
     const double *r = e->r;
     for (int32_t i = 0; i < count; i++) {
         const double a = source[i].x - p->centre.x, b = source[i].y - p->centre.y;
@@ -46,16 +46,46 @@ static void pinhole_rows(const cs_pose_problem *p, const cs_pose_estimate *e, in
     }
 }
 
-static void lens_rows(const cs_pose_problem *p, const cs_pose_estimate *e, int32_t first, int32_t count,
+static void level_rows(const cs_pose_problem *p, const cs_pose_estimate *e, int32_t first, int32_t count,
     rows *restrict to)
 {
-    const cs_vec2 *source = p->matches->source + first, *seen = p->matches->seen + first;
+    const cs_vec2 *source = p->source + first, *seen = p->seen + first;
     const double *r = e->r;
     for (int32_t i = 0; i < count; i++) {
         const double a = source[i].x - p->centre.x, b = source[i].y - p->centre.y;
         const double arm[3] = {r[0] * a + r[1] * b, r[3] * a + r[4] * b, r[6] * a + r[7] * b};
         const double q = 1 / (arm[2] + e->t[2]), x = (arm[0] + e->t[0]) * q, y = (arm[1] + e->t[1]) * q;
-        const cs_local_map m = cs_lens_project(&p->lens, x, y);
+        const cs_local_map m = cs_level_project(&p->lens, x, y);
+        to->nearness[i] = q;
+        const double dx[3] = {m.xx * q, m.xy * q, -(m.xx * x + m.xy * y) * q};
+        to->x[0][i] = dx[0];
+        to->x[3][i] = arm[1] * dx[2] - arm[2] * dx[1];
+        to->x[1][i] = dx[1];
+        to->x[4][i] = arm[2] * dx[0] - arm[0] * dx[2];
+        to->x[2][i] = dx[2];
+        to->x[5][i] = arm[0] * dx[1] - arm[1] * dx[0];
+        to->x[6][i] = seen[i].x - m.at.x;
+        const double dy[3] = {m.yx * q, m.yy * q, -(m.yx * x + m.yy * y) * q};
+        to->y[0][i] = dy[0];
+        to->y[3][i] = arm[1] * dy[2] - arm[2] * dy[1];
+        to->y[1][i] = dy[1];
+        to->y[4][i] = arm[2] * dy[0] - arm[0] * dy[2];
+        to->y[2][i] = dy[2];
+        to->y[5][i] = arm[0] * dy[1] - arm[1] * dy[0];
+        to->y[6][i] = seen[i].y - m.at.y;
+    }
+}
+
+static void tilted_rows(const cs_pose_problem *p, const cs_pose_estimate *e, int32_t first, int32_t count,
+    rows *restrict to)
+{
+    const cs_vec2 *source = p->source + first, *seen = p->seen + first;
+    const double *r = e->r;
+    for (int32_t i = 0; i < count; i++) {
+        const double a = source[i].x - p->centre.x, b = source[i].y - p->centre.y;
+        const double arm[3] = {r[0] * a + r[1] * b, r[3] * a + r[4] * b, r[6] * a + r[7] * b};
+        const double q = 1 / (arm[2] + e->t[2]), x = (arm[0] + e->t[0]) * q, y = (arm[1] + e->t[1]) * q;
+        const cs_local_map m = cs_tilted_project(&p->lens, x, y);
         to->nearness[i] = q;
         const double dx[3] = {m.xx * q, m.xy * q, -(m.xx * x + m.xy * y) * q};
         to->x[0][i] = dx[0];
@@ -80,10 +110,11 @@ void cs_pose_evaluate_sse2(const cs_pose_problem *p, cs_pose_estimate *e)
 {
     double sums[28][LANES] = {{0}}; /* the lower triangle of the rows' products */
     int behind = 0;
-    for (int32_t first = 0; first < p->matches->count; first += BLOCK) {
-        const int32_t count = CS_MIN(BLOCK, p->matches->count - first);
+    for (int32_t first = 0; first < p->count; first += BLOCK) {
+        const int32_t count = CS_MIN(BLOCK, p->count - first);
         rows block;
-        (p->lens.is_pinhole ? pinhole_rows : lens_rows)(p, e, first, count, &block);
+        (p->lens.model == CS_PINHOLE ? pinhole_rows : p->lens.model == CS_LEVEL ? level_rows : tilted_rows)(
+            p, e, first, count, &block);
         for (int32_t i = 0; i < count; i++) behind |= !(block.nearness[i] > 0);
         for (int32_t i = count; i % LANES; i++)
             for (int k = 0; k < 7; k++) block.x[k][i] = block.y[k][i] = 0;

@@ -1,6 +1,6 @@
 """Users' points and numbers, checked and laid out for C."""
 
-import math
+from math import inf
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -77,10 +77,10 @@ def c_correspondences(source_xy: ArrayLike, seen_xy: ArrayLike) -> tuple[Any, An
 
 def positive(value: float, name: str) -> float:
     """Return a positive, finite number as a float."""
-    if type(value) is float and 0.0 < value < math.inf:
-        return value
-    if not isinstance(value, (float, int, np.floating, np.integer)) or isinstance(value, bool):
+    kind = type(value)
+    plain = kind is float or kind is int
+    if not plain and (kind is bool or not isinstance(value, (float, int, np.floating, np.integer))):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 < value < math.inf:
+    if not 0 < value < inf:
         raise ValueError(f"{name} must be positive and finite, not {value}")
     return float(value)

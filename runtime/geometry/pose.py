@@ -1,9 +1,8 @@
 """The rotation and translation of a flat target, in OpenCV's convention."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,11 +11,15 @@ from cornersmith.generated._native import ffi, lib
 from cornersmith.runtime.geometry.points import c_correspondences, positive, real_array
 from cornersmith.runtime.native import backend_code
 
-_CAMERA = ffi.typeof("cs_camera *")
-_MATCHES = ffi.typeof("cs_correspondences *")
+Floats = NDArray[np.float64]
+
+_DOUBLES = ffi.typeof("double[]")
 _POSE = ffi.typeof("cs_pose *")
 _DISTORTION_LENGTHS = (0, 4, 5, 8, 12, 14)
-_GRID = np.mgrid[0.1:0.9:5j, 0.1:0.9:5j].reshape(2, -1).T
+_NO_MATCHES = ffi.NULL, ffi.NULL, 0
+_NO_DISTORTION = ffi.from_buffer(_DOUBLES, np.empty(0))
+# The work takes a few microseconds, and feels each look-up.
+_from_buffer, _empty, _planar_pose = ffi.from_buffer, np.empty, lib.cs_planar_pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +36,17 @@ class Pose:
         error: The root mean square reprojection error, in pixels.
     """
 
-    rotation: NDArray[np.float64]
-    translation: NDArray[np.float64]
-    rvec: NDArray[np.float64]
+    rotation: Floats
+    translation: Floats
+    rvec: Floats
     error: float
 
-    def __iter__(self) -> Iterator[NDArray[np.float64]]:
+    def __init__(self, rotation: Floats, translation: Floats, rvec: Floats, error: float) -> None:
+        fields = self.__dict__  # quicker than the object.__setattr__ of a frozen dataclass
+        fields["rotation"], fields["translation"] = rotation, translation
+        fields["rvec"], fields["error"] = rvec, error
+
+    def __iter__(self) -> Iterator[Floats]:
         return iter((self.rotation, self.translation))
 
 
@@ -66,71 +74,65 @@ def planar_pose(
         seen_xy: The same points in the frame.
         backend: One of `backends()`. All give the same result.
     """
-    camera = _camera(camera_matrix, distortion)
-    matrix = _matrix(homography, "homography")
+    camera, matrix = _matrix(camera_matrix, "camera_matrix"), _matrix(homography, "homography")
+    lens = _NO_DISTORTION if distortion is None else _coefficients(distortion)
     if len(size) != 2:
         raise ValueError(f"size must be (width, height), not {size}")
-    columns, rows = positive(size[0], "size"), positive(size[1], "size")
-    if source_xy is None and seen_xy is None:
-        source_xy, seen_xy = _mapped_grid(np.reshape(matrix, (3, 3)), columns, rows)
-    if source_xy is None or seen_xy is None:
+    if source_xy is not None and seen_xy is not None:
+        source, seen, count = c_correspondences(source_xy, seen_xy)
+    elif source_xy is seen_xy:
+        source, seen, count = _NO_MATCHES
+    else:
         raise ValueError("source_xy and seen_xy must be given together")
-    matches = c_correspondences(source_xy, seen_xy)
-    pose = np.empty(16)
-    if not lib.cs_planar_pose(
+    pose = _empty(16)
+    status = _planar_pose(
         backend_code(backend),
         camera,
-        ffi.new(_MATCHES, matches),
+        lens,
+        len(lens),
         matrix,
-        ((columns - 1) / 2, (rows - 1) / 2),
-        positive(width, "width") / columns,
-        ffi.from_buffer(_POSE, pose),
-    ):
-        raise ValueError(
-            "no pose puts these points in front of this camera: there must be four or more, "
-            "not on one line, and the camera matrix and distortion must be the frame's"
-        )
+        source,
+        seen,
+        count,
+        positive(size[0], "size"),
+        positive(size[1], "size"),
+        positive(width, "width"),
+        _from_buffer(_POSE, pose),
+    )
+    if status:
+        _refuse(status, camera_matrix=camera, distortion=lens, homography=matrix)
     return Pose(pose[:9].reshape(3, 3), pose[9:12], pose[12:15], pose.item(15))
 
 
-def _mapped_grid(
-    homography: NDArray[np.float64], columns: float, rows: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    source = _GRID * (columns, rows) - 0.5
-    image = source @ homography[:, :2].T + homography[:, 2]
-    # Part of a near, tilted picture may lie beside or behind the camera.
-    depth = image[:, 2] * np.sign(image[len(image) // 2, 2])
-    ahead = depth > 0.2 * depth.max()
-    return source[ahead], image[ahead, :2] / image[ahead, 2:]
-
-
-def _finite(array: NDArray[np.float64], name: str) -> list[float]:
-    values: list[float] = array.ravel().tolist()
-    if not math.isfinite(sum(values)):
-        raise ValueError(f"{name} must be finite, not {array.tolist()}")
-    return values
-
-
-def _matrix(values: ArrayLike, name: str) -> list[float]:
+def _matrix(values: ArrayLike, name: str) -> Any:
     array = real_array(values, name)
     if array.shape != (3, 3):
         raise ValueError(f"{name} must have shape (3, 3), not {array.shape}")
-    return _finite(array, name)
+    return _from_buffer(_DOUBLES, array)
 
 
-def _camera(camera_matrix: ArrayLike, distortion: ArrayLike | None) -> Any:
-    k = _matrix(camera_matrix, "camera_matrix")
-    if not (k[0] > 0 and k[4] > 0 and k[3] == 0 and k[6:] == [0, 0, 1]):
-        raise ValueError(
-            "camera_matrix must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]] with positive fx and "
-            f"fy, not {[k[:3], k[3:6], k[6:]]}"
-        )
-    if distortion is None:
-        return ffi.new(_CAMERA, (k,))
+def _coefficients(distortion: ArrayLike) -> Any:
     array = real_array(distortion, "distortion")
-    if array.size not in _DISTORTION_LENGTHS or array.size not in array.shape:
+    length = array.size
+    if length not in _DISTORTION_LENGTHS or length not in array.shape:
         raise ValueError(
             "distortion must be a vector of OpenCV's 4, 5, 8, 12 or 14 coefficients, "
             f"not of shape {array.shape}"
         )
-    return ffi.new(_CAMERA, (k, _finite(array, "distortion")))
+    return _from_buffer(_DOUBLES, array)
+
+
+def _refuse(status: int, **numbers: Any) -> NoReturn:
+    """Name the cause of a failure. A number that is not finite always leads to one."""
+    for name, values in numbers.items():
+        if not np.isfinite(list(values)).all():
+            raise ValueError(f"{name} must be finite, not {list(values)}")
+    if status == lib.CS_NO_CAMERA:
+        raise ValueError(
+            "camera_matrix must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]] with positive fx and "
+            f"fy, not {np.reshape(list(numbers['camera_matrix']), (3, 3)).tolist()}"
+        )
+    raise ValueError(
+        "no pose puts these points in front of this camera: there must be four or more, "
+        "not on one line, and the camera matrix and distortion must be the frame's"
+    )

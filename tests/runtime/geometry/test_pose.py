@@ -86,13 +86,28 @@ def test_a_homography_alone_is_enough(rvec, translation, factor):
     np.testing.assert_allclose(found_translation, translation, atol=1e-7)
 
 
-@pytest.mark.parametrize("distortion", [None, LENS])
+@pytest.mark.parametrize("distortion", [None, LENS[:5], LENS])
 def test_every_back_end_gives_the_same_bits(backend, distortion):
     for count in (5, 31, 32, 33, 101):
         *_, source, seen = view(count, distortion, 0.5, count=count)
         ours, plain = (solve(source, seen, distortion, backend=name) for name in (backend, "tree"))
         assert ours.error == plain.error
         assert np.array_equal(np.vstack([*ours]), np.vstack([*plain]))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("matches", [False, True])
+def test_any_number_that_is_not_finite_is_named(value, matches):
+    *_, source, seen = view(0, LENS)
+    homography = cv2.findHomography(source, seen)[0]
+    good = {"homography": homography, "camera_matrix": CAMERA, "distortion": LENS}
+    points = {"source_xy": source, "seen_xy": seen} if matches else {}
+    for name, array in good.items():
+        for index in range(array.size):
+            bad = array.copy()
+            bad.flat[index] = value
+            with pytest.raises(ValueError, match=f"{name} must be finite"):
+                planar_pose(size=SIZE, width=WIDTH, **good | {name: bad}, **points)
 
 
 def test_skew_is_honoured():
