@@ -11,12 +11,14 @@ permissions:
 jobs:
   wheels:
     strategy:
+      fail-fast: false
       matrix:
         os: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - run: pipx run cibuildwheel --output-dir wheelhouse
+      - run: pipx run cibuildwheel==4.4.0 --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}
