@@ -71,3 +71,9 @@ def test_npz(tmp_path):
         assert np.array_equal(saved["time"], [0, 0.04, np.nan], equal_nan=True)
         assert saved["version"] == 1
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_the_longest_rows_stay_in_their_room(c_program):
+    run = c_program(Path(__file__).with_name("rows_main.c"), ["decimal.c"])
+    row = b",".join([b"2147483647"] * 3)
+    assert run(b"") == b"".join((row + b";" * n) * count for count in (1, 2) for n in range(1, 70))
