@@ -21,7 +21,7 @@ from support.pictures import speckle
 from support.segment_test import MODES, assert_corners, suppressed
 
 MAIN = ROOT / "tests/runtime/detection/detect_main.c"
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c"]
+SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c"]
 KINDS = [random_tree(1, 2, 2), ONE_TERM, random_tree(2, 7, 2), random_tree(4, 1, 1)]
 KINDS += [shipped_tree("fast-er"), shipped_tree("fast12")]
 
