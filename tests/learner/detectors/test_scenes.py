@@ -1,5 +1,5 @@
 import shutil
-import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -14,14 +14,16 @@ from support.sequences import write_cambridge
 def test_large_photos_are_not_held_whole(monkeypatch, count):
     monkeypatch.setattr(scenes, "_PATCH", 100)
     monkeypatch.setattr(scenes, "_pair", lambda patch, rng: patch)
-    large = np.tile(photo("gravel") & 0xC0, (2, 2))
-    tracemalloc.start()
-    try:
-        patches, _ = scenes.gather((large + np.uint8(mark) for mark in range(count)), 12, 0)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak < 4 * large.nbytes
+    given = []
+
+    def photos():
+        for mark in range(count):
+            assert sum(each() is not None for each in given) <= 1
+            large = photo("gravel") & 0xC0 | mark
+            given.append(weakref.ref(large))
+            yield large
+
+    patches, _ = scenes.gather(photos(), 12, 0)
     assert len({patch.tobytes() for patch in patches}) == 12
     marks = [patch[0, 0] & 0x3F for patch in patches]
     assert len(set(marks)) == min(count, 12)
