@@ -18,6 +18,7 @@
 /* A kernel `name` has the variants name_avx2, name_scalar and so on. CS_VARIANTS lists those of
  * this build for a declaration, and CS_BY_BACKEND fills an array with their addresses. */
 #if defined(__x86_64__)
+#define CS_HAS_VECTORS 1
 #define CS_VARIANTS(name) name##_avx512, name##_avx2, name##_sse2, name##_scalar
 #define CS_BY_BACKEND(name) { \
     [CS_AVX512] = &name##_avx512, \
@@ -26,12 +27,14 @@
     [CS_TREE] = &name##_scalar, \
 }
 #elif defined(__aarch64__)
+#define CS_HAS_VECTORS 1
 #define CS_VARIANTS(name) name##_neon, name##_scalar
 #define CS_BY_BACKEND(name) { \
     [CS_NEON] = &name##_neon, \
     [CS_TREE] = &name##_scalar, \
 }
 #else
+#define CS_HAS_VECTORS 0
 #define CS_VARIANTS(name) name##_scalar
 #define CS_BY_BACKEND(name) { \
     [CS_TREE] = &name##_scalar, \

@@ -125,7 +125,7 @@ static inline __attribute__((always_inline)) void find_u8(cs_scan *scan, const c
             has_peak = cs_push_bit(has_peak, peaks[i] = lanes);
         }
         append_lanes(&all, chunk, peaks, has_peak);
-        append_lanes(&tied, chunk, ties, has_tie);
+        if (suppression == CS_BREAK_TIES) append_lanes(&tied, chunk, ties, has_tie);
     }
     scan->peaks = all;
     scan->ties = tied;
@@ -189,7 +189,7 @@ static inline __attribute__((always_inline)) void find_u16(cs_scan *scan, const 
             has_peak = cs_push_bit(has_peak, peaks[i] = lanes);
         }
         append_lanes(&all, chunk, peaks, has_peak);
-        append_lanes(&tied, chunk, ties, has_tie);
+        if (suppression == CS_BREAK_TIES) append_lanes(&tied, chunk, ties, has_tie);
     }
     scan->peaks = all;
     scan->ties = tied;

@@ -20,7 +20,9 @@ static cs_smooth_kernel *const smooth_kernels[2][CS_BACKEND_COUNT] = {
 #define WIDEST_BORDER 7
 #define LIST_SLACK 8 /* what listing a vector's lanes may write past the end */
 #define CARRIED_ROWS 2
-#define HELD_ROWS 16 /* a power of two: long lists spread the cost of each loop's exit, but should stay in cache */
+/* A power of two. Long lists spread the cost of each loop's exit, but should stay in the cache. A
+ * processor with no vectors gains little from them, and is likely to be short of memory. */
+#define HELD_ROWS (CS_HAS_VECTORS ? 16 : 4)
 #define BAND_ROWS (HELD_ROWS - CARRIED_ROWS)
 #define FEWEST_LANES 8
 #define RING_ROW(type, rows, y) CS_ROW(type, rows, (y) & (HELD_ROWS - 1))

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from cornersmith.commands._batches import FILE
 from cornersmith.commands._checks import check_output_name
+from cornersmith.commands._options import learned_output
 from cornersmith.commands._progress import progress
 from cornersmith.commands._terminal import printable
-
-_FILE = click.Path(path_type=Path)
 
 
 @click.command(context_settings={"show_default": True})
@@ -21,8 +21,8 @@ _FILE = click.Path(path_type=Path)
 @click.option("--smooth/--no-smooth", default=True, help="Read the picture through a 3x3 blur.")
 @click.option("--pairs", default=480, help="How many pairs of views to render from photos.")
 @click.option("--seed", default=0, help="Decides the rendered pairs and the changes.")
-@click.option("--checkpoint", type=_FILE, help="Keep progress in this file, and go on from it.")
-@click.option("-o", "--output", type=_FILE, default="tree.json", help="The tree file to write.")
+@click.option("--checkpoint", type=FILE, help="Keep progress in this file, and go on from it.")
+@learned_output("tree")
 def command(
     sources: tuple[str, ...], checkpoint: Path | None, output: Path, **options: Any
 ) -> None:

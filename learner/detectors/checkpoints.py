@@ -46,7 +46,7 @@ class Checkpoint:
         """Return the saved progress, or None if there is no file yet."""
         if not self._path.exists():
             return None
-        saved = load_json(self._path, _KIND, _VERSION, _MAX_BYTES)
+        saved = {"smooth": False} | load_json(self._path, _KIND, _VERSION, _MAX_BYTES)
         for name, value in self._run.items():
             if saved.get(name) != value:
                 raise ValueError(

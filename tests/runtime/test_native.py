@@ -9,6 +9,7 @@ import cornersmith as cs
 from cornersmith.generated._native import lib
 from cornersmith.runtime.arguments import in_image_units
 from cornersmith.runtime.native import address, backend_code, c_image
+from support.c_programs import DETECTION
 
 SHAPES = [(1, 1), (7, 40), (16, 16), (17, 31), (15, 32), (40, 33), (23, 64), (70, 131)]
 
@@ -54,7 +55,7 @@ def test_a_pointer_keeps_its_array():
 
 
 def test_the_c_reads_only_the_span_of_a_view(c_program):
-    sources = ["core.c", "views*.c", "detect*.c", "scan.c", "select.c", "peaks_*.c", "fast9*.c"]
+    sources = [*DETECTION, "views*.c", "detect_view.c", "fast9*.c"]
     run = c_program(Path(__file__).with_name("views_main.c"), sources)
     stdin, expected = b"", []
     for shape, dtype in product(SHAPES, (np.uint8, np.uint16)):

@@ -16,6 +16,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 GENERATED = ROOT / "generated"
 FLAGS = [*(ROOT / "codegen/cflags.txt").read_text().split(), "-Wall", "-Wextra", "-Werror"]
+DETECTION = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c"]
 _SANITIZE = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 

@@ -9,11 +9,10 @@ import cornersmith as cs
 from cornersmith.codegen.detector import sources
 from cornersmith.codegen.trees.shipped import shipped_tree
 from support.any_trees import ONE_TERM, random_tree
-from support.c_programs import GENERATED
+from support.c_programs import DETECTION, GENERATED
 from support.pictures import speckle
 from support.segment_test import RING, assert_corners
 
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c"]
 SHAPES = [(1, 1), (7, 7), (6, 80), (45, 14), (20, 1100)]
 SHAPES += [(33, lanes + 6 + step) for lanes in (8, 16, 32, 64, 128) for step in (-1, 0, 1)]
 MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
@@ -41,7 +40,7 @@ def main_for(folder, name, call, declarations=""):
 
 
 def test_the_c_agrees_on_exactly_sized_buffers(c_program, toolchain):
-    check(c_program(MAIN, [*SOURCES, "fast9*.c"]), cs.Detector.named("fast9"), toolchain)
+    check(c_program(MAIN, [*DETECTION, "fast9*.c"]), cs.Detector.named("fast9"), toolchain)
 
 
 @pytest.mark.parametrize("name", ["fast_er", "not_monotone", "one_term", "narrow"])
@@ -59,7 +58,7 @@ def test_so_do_other_trees(c_program, toolchain, tmp_path, monkeypatch, name):
     for file, text in sources.tree_sources(tree, f"my_{name}").items():
         (tmp_path / file).write_text(text)
     main = main_for(tmp_path, name, f"cs_my_{name}()", f"const cs_detector *cs_my_{name}(void);")
-    run = c_program(main, [*SOURCES, os.path.relpath(tmp_path / "my_*.c", GENERATED)])
+    run = c_program(main, [*DETECTION, os.path.relpath(tmp_path / "my_*.c", GENERATED)])
     check(run, detector, toolchain, wider=2 * tree.border - 6)
 
 
@@ -68,7 +67,7 @@ def test_so_does_the_detector_that_needs_no_compiler(c_program, toolchain, tmp_p
     points = [point for each in sets for point in (*(RING[i] for i in each), (0, 0))]
     code = UNCOMPILED % ", ".join(f"{{{dx}, {dy}}}" for dx, dy in points)
     main = main_for(tmp_path, "uncompiled", "uncompiled(image->width)", code)
-    run = c_program(main, [*SOURCES, "terms*.c"])
+    run = c_program(main, [*DETECTION, "terms*.c"])
     check(run, cs.Detector.named("fast9"), toolchain, dtypes=[np.uint8])
 
 

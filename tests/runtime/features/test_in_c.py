@@ -4,19 +4,11 @@ import numpy as np
 
 import cornersmith as cs
 from cornersmith.runtime.features.orb import candidates_for
+from support.c_programs import DETECTION
 from support.pictures import photo, speckle
 
-SOURCES = (
-    "core.c",
-    "orb*.c",
-    "brief*.c",
-    "fast9*.c",
-    "scan.c",
-    "peaks_*.c",
-    "smoothing_*.c",
-    "select.c",
-)
-HELPERS = ("spacing.c", "detect.c", "imaging*.c")
+SOURCES = (*DETECTION, "orb*.c", "brief*.c", "fast9*.c")
+HELPERS = ("spacing.c", "imaging*.c")
 
 
 def test_every_back_end_stays_in_bounds_and_agrees_with_python(c_program):

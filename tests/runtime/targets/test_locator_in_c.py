@@ -6,10 +6,11 @@ import pytest
 
 import cornersmith as cs
 from cornersmith.runtime.targets.records import ECHO, GUESS
+from support.c_programs import DETECTION
 from support.pictures import speckle
 from support.staging import placed, reference, staged, trained
 
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c", "fast9*.c"]
+SOURCES = [*DETECTION, "fast9*.c"]
 SOURCES += ["homography*.c", "prosac.c", "imaging*.c", "patches*.c", "locate*.c"]
 
 
