@@ -59,12 +59,14 @@ static size_t lay_out(job *j, void *workspace, int32_t width, int32_t height, in
     } while (CS_MIN(width, height) >= SMALLEST_OCTAVE && octave < CS_MAX_OCTAVES);
     j->frame.count = octave;
 
-    j->patch_workspace = cs_arena_take(&arena, patch_bytes);
-    j->prosac_workspace = cs_arena_take(&arena, cs_homography_workspace_size(CS_MAX_SUPPORT));
-    j->patches = cs_arena_take(&arena, most_patches * sizeof *j->patches);
     j->matches = cs_arena_take(&arena, matches * sizeof *j->matches);
-    j->unsorted = cs_arena_take(&arena, matches * sizeof *j->unsorted);
+    /* Patches are spent once they are matched, so what comes after lies over them. */
+    cs_arena early = arena;
+    j->patch_workspace = cs_arena_take(&early, patch_bytes);
+    j->patches = cs_arena_take(&early, most_patches * sizeof *j->patches);
     j->starts = cs_arena_take(&arena, ((size_t)j->locator->target_count + 2) * sizeof *j->starts);
+    j->unsorted = cs_arena_take(&arena, matches * sizeof *j->unsorted);
+    j->prosac_workspace = cs_arena_take(&arena, cs_homography_workspace_size(CS_MAX_SUPPORT));
     j->next = cs_arena_take(&arena, 2 * sizeof *j->next);
     const size_t column = (matches + CS_BALLOT_SLACK) * sizeof(float);
     j->ballot.x = cs_arena_take(&arena, column);
@@ -75,7 +77,7 @@ static size_t lay_out(job *j, void *workspace, int32_t width, int32_t height, in
     j->ballot.votes = cs_arena_take(&arena, column);
     for (int k = 0; k < 4; k++) j->ballot.shape[k] = cs_arena_take(&arena, column);
     j->listed = cs_arena_take(&arena, column);
-    return cs_arena_size(&arena);
+    return CS_MAX(cs_arena_size(&early), cs_arena_size(&arena));
 }
 
 size_t cs_locate_workspace(const cs_locator *locator, int32_t width, int32_t height, int32_t bits)
