@@ -14,7 +14,7 @@ int32_t cs_euclidean_search(cs_backend backend, const cs_search *search, cs_aren
     static cs_euclidean_kernel *const kernels[CS_BACKEND_COUNT] = CS_BY_BACKEND(cs_euclidean);
     const size_t queries = (size_t)search->query_count, candidates = (size_t)search->candidate_count;
     const size_t words = (size_t)(search->length + 1) / 2, word = sizeof(int32_t);
-    cs_euclidean_space s = {.nearest_query = cs_arena_take(arena, candidates * sizeof(uint64_t))};
+    cs_euclidean_space s = {.nearest_query = cs_arena_take(arena, candidates * word)};
     if (CS_MIN(queries, candidates) >= SCREENED_MIN_COUNT) {
         const size_t fitting = CS_MIN(CHUNK_WORDS / words, LARGEST_CHUNK);
         const size_t chunk = (fitting + CS_PRODUCT_COLUMNS - 1) / CS_PRODUCT_COLUMNS * CS_PRODUCT_COLUMNS;
@@ -23,6 +23,7 @@ int32_t cs_euclidean_search(cs_backend backend, const cs_search *search, cs_aren
         s.query_norms = cs_arena_take(arena, queries * word);
         s.panels = cs_arena_take(arena, chunk * words * word);
         s.norms = cs_arena_take(arena, chunk * word);
+        s.records = cs_arena_take(arena, chunk * word);
         s.limits = cs_arena_take(arena, chunk * word);
         s.products = cs_arena_take(arena, CS_PRODUCT_ROWS * chunk * word);
         s.zeros = cs_arena_take(arena, 2 * words * sizeof *s.zeros);
@@ -35,7 +36,7 @@ int32_t cs_euclidean_search(cs_backend backend, const cs_search *search, cs_aren
     if (kernels[backend](search, &s, found.nearest) < 0) return -1;
     for (size_t i = 0; found.mutual && i < queries; i++) {
         const uint64_t first = found.nearest[i].first;
-        found.mutual[i] = first != CS_NO_NEIGHBOUR && (uint32_t)s.nearest_query[(uint32_t)first] == i;
+        found.mutual[i] = first != CS_NO_NEIGHBOUR && s.nearest_query[(uint32_t)first] == (int32_t)i;
     }
     return 0;
 }

@@ -17,11 +17,12 @@
 
 /* A word holds two rounded values. Candidates are screened a chunk at a time, which stays in cache. */
 typedef struct {
-    uint64_t *nearest_query; /* of each candidate that is some query's nearest, if the search is mutual */
+    int32_t *nearest_query;  /* of each candidate that is some query's nearest, if the search is mutual */
     int32_t chunk, words;    /* candidates in a chunk, or 0 for no product; words in a descriptor */
     int32_t *queries, *query_norms;
     int32_t *panels, *norms; /* the chunk, with the same word of neighbouring candidates side by side */
-    int32_t *limits;         /* the rounded square past which no query is a candidate's nearest */
+    int32_t *records;        /* the rounded square from each of the chunk to its nearest query so far */
+    int32_t *limits;         /* and that past which no query can be nearer */
     int32_t *products;
     int16_t *rounded; /* one descriptor */
     float *zeros;     /* another */

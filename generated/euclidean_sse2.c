@@ -44,6 +44,12 @@ static inline void i32_store_sums(int32_t *to, vi32 sums)
 #define MODERATE 1e14f /* a smaller square cannot take a value out of bounds */
 #define PREFETCH_FLOATS 1024
 
+static const uint32_t bits[CS_PRODUCT_COLUMNS] = {
+ 1u << 0, 1u << 1, 1u << 2, 1u << 3, 1u << 4, 1u << 5, 1u << 6, 1u << 7, 1u << 8, 1u << 9, 1u << 10,
+ 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15, 1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21,
+ 1u << 22, 1u << 23, 1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31,
+};
+
 typedef struct {
     const cs_search *search;
     const cs_euclidean_space *space;
@@ -133,7 +139,7 @@ static inline int is_farther(float square, uint64_t neighbour)
     return 0.999f * square > distance_of(neighbour) * distance_of(neighbour) + TINY;
 }
 
-static uint64_t nearest_query_of(const cs_search *search, int32_t candidate)
+static int32_t nearest_query_of(const cs_search *search, int32_t candidate)
 {
     const float *values = row_of(search, search->candidates, candidate);
     uint64_t nearest = CS_NO_NEIGHBOUR;
@@ -143,7 +149,7 @@ static uint64_t nearest_query_of(const cs_search *search, int32_t candidate)
         const uint64_t neighbour = CS_NEIGHBOUR(measure(search, q, candidate), q);
         nearest = CS_MIN(nearest, neighbour);
     }
-    return nearest;
+    return (int32_t)nearest;
 }
 
 /* For a few descriptors on one side. It reads the candidates once, since memory is then the limit. */
@@ -207,6 +213,7 @@ static int32_t fill_chunk(const job *j, int32_t first, int32_t count)
         const int16_t *rounded = s->rounded;
         s->norms[c] = round_values(j, row_of(j->search, j->search->candidates, first + c));
         s->limits[c] = j->both_ways ? FAR - 1 : -1;
+        s->records[c] = FAR;
         CS_PRAGMA(GCC unroll 4)
         for (ptrdiff_t w = 0; w < words; w++) memcpy(column + w * PANEL, rounded + 2 * w, sizeof *column);
     }
@@ -258,9 +265,14 @@ static inline int32_t limit_for(const job *j, double distance)
     return square < FAR ? (int32_t)square : FAR - 1;
 }
 
-static inline int32_t limit_by(const job *j, uint64_t neighbour)
+/* Makes a query the nearest to the chunk's candidate `c`, if it is. Only a close call is measured. */
+static inline void challenge(const job *j, int32_t query, int32_t first, int32_t c, int32_t square)
 {
-    return limit_for(j, (double)distance_of(neighbour) * j->scale);
+    const cs_euclidean_space *s = j->space;
+    const int32_t limit = limit_for(j, sqrt(square) + j->slack), candidate = first + c;
+    int32_t *holder = s->nearest_query + candidate;
+    if (s->records[c] > limit || measure(j->search, query, candidate) < measure(j->search, *holder, candidate))
+        *holder = query, s->records[c] = square, s->limits[c] = limit;
 }
 
 /* Measures the pairs of a query with the chunk that may be among the nearest of either. */
@@ -283,26 +295,18 @@ static void screen(const job *j, int32_t query, int32_t first, int32_t count, in
     }
     for (int lane = 0; lane < LANES; lane++) cs_offer(&two, (uint32_t)least[lane]);
     const int32_t here = limit_for(j, sqrt((double)(int32_t)two.second) + j->slack);
-    const int32_t before = limit_by(j, j->nearest[query].second), limit = CS_MIN(here, before);
+    const int32_t before = limit_for(j, (double)distance_of(j->nearest[query].second) * j->scale);
+    const int32_t limit = CS_MIN(here, before);
 
     for (ptrdiff_t start = 0; start < columns; start += CS_PRODUCT_COLUMNS) {
-        static const uint32_t bits[CS_PRODUCT_COLUMNS] = {
- 1u << 0, 1u << 1, 1u << 2, 1u << 3, 1u << 4, 1u << 5, 1u << 6, 1u << 7,
- 1u << 8, 1u << 9, 1u << 10, 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15,
- 1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u << 22, 1u << 23,
- 1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31,
-        };
-        int32_t *limits = s->limits + start;
+        const int32_t *limits = s->limits + start;
         uint32_t passed = 0;
         CS_KEEP_LOOP
         for (int c = 0; c < CS_PRODUCT_COLUMNS; c++) passed |= -(uint32_t)(squares[start + c] <= CS_MAX(limit, limits[c])) & bits[c];
         for (; passed; passed &= passed - 1) {
-            const int32_t c = __builtin_ctz(passed), candidate = first + (int32_t)start + c;
-            const uint32_t distance = measure(search, query, candidate);
-            cs_offer(j->nearest + query, CS_NEIGHBOUR(distance, candidate));
-            if (!j->both_ways) continue;
-            s->nearest_query[candidate] = CS_MIN(s->nearest_query[candidate], CS_NEIGHBOUR(distance, query));
-            limits[c] = limit_by(j, s->nearest_query[candidate]);
+            const int32_t c = (int32_t)start + __builtin_ctz(passed);
+            if (squares[c] <= limit) cs_offer(j->nearest + query, CS_NEIGHBOUR(measure(search, query, first + c), first + c));
+            if (squares[c] <= s->limits[c]) challenge(j, query, first, c, squares[c]);
         }
     }
 }
@@ -310,7 +314,7 @@ static void screen(const job *j, int32_t query, int32_t first, int32_t count, in
 static int32_t search_by_product(const cs_search *search, const cs_euclidean_space *s, cs_nearest_two *nearest)
 {
     /* A few queries choose few candidates, and only those are worth a search the other way. */
-    const int both_ways = s->nearest_query && (int64_t)search->query_count * search->query_count / 16 > search->candidate_count;
+    const int both_ways = s->nearest_query && (int64_t)search->query_count * search->query_count / 4 > search->candidate_count;
     /* Each side's values move by half a step, and by a little more in single precision. */
     job j = {search, s, nearest, both_ways, 0, 1.01 * sqrt(search->length) + 1};
     memset(s->zeros, 0, (size_t)search->length * sizeof *s->zeros);
@@ -338,7 +342,7 @@ int32_t cs_euclidean_sse2(const cs_search *search, const cs_euclidean_space *s, 
     if ((s->chunk ? search_by_product(search, s, nearest) : search_directly(search, nearest)) < 0) return -1;
     for (int32_t q = 0; s->nearest_query && q < search->query_count; q++) {
         const int32_t c = (int32_t)nearest[q].first;
-        if (c >= 0 && s->nearest_query[c] == CS_NO_NEIGHBOUR) s->nearest_query[c] = nearest_query_of(search, c);
+        if (c >= 0 && s->nearest_query[c] < 0) s->nearest_query[c] = nearest_query_of(search, c);
     }
     return 0;
 }
