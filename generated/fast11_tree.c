@@ -19,14 +19,14 @@ static inline vu8 u8_load_once(const uint8_t *from)
     return u8_load(from);
 }
 
-static inline vu8 u8_min(vu8 a, vu8 b)
-{
-    return a < b ? a : b;
-}
-
 static inline vu8 u8_max(vu8 a, vu8 b)
 {
     return a > b ? a : b;
+}
+
+static inline vu8 u8_min(vu8 a, vu8 b)
+{
+    return a < b ? a : b;
 }
 
 /* a - b, or 0 where b is larger. */
@@ -113,14 +113,14 @@ static inline vu16 u16_load_once(const uint16_t *from)
     return u16_load(from);
 }
 
-static inline vu16 u16_min(vu16 a, vu16 b)
-{
-    return a < b ? a : b;
-}
-
 static inline vu16 u16_max(vu16 a, vu16 b)
 {
     return a > b ? a : b;
+}
+
+static inline vu16 u16_min(vu16 a, vu16 b)
+{
+    return a < b ? a : b;
 }
 
 /* a - b, or 0 where b is larger. */
@@ -1045,60 +1045,60 @@ static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
     CS_PIN(down2);
     const uint8_t *down3 = p + 3 * stride;
     CS_PIN(down3);
-    const vu8 p3 = u8_load_once(&down1[3]);
-    const vu8 p4 = u8_load_once(&p[3]);
-    const vu8 bright2 = u8_min(p3, p4);
-    const vu8 dark2 = u8_max(p3, p4);
-    const vu8 p5 = u8_load_once(&up1[3]);
-    const vu8 p6 = u8_load_once(&up2[2]);
-    const vu8 bright5 = u8_min(p5, p6);
-    const vu8 dark5 = u8_max(p5, p6);
-    const vu8 bright6 = u8_min(bright2, bright5);
-    const vu8 dark6 = u8_max(dark2, dark5);
-    const vu8 p1 = u8_load_once(&down3[1]);
-    const vu8 p2 = u8_load_once(&down2[2]);
-    const vu8 bright9 = u8_min(p1, p2);
-    const vu8 dark9 = u8_max(p1, p2);
     const vu8 p0 = u8_load_once(&down3[0]);
     const vu8 p11 = u8_load_once(&up1[-3]);
-    const vu8 bright12 = u8_max(p0, p11);
-    const vu8 dark12 = u8_min(p0, p11);
-    const vu8 bright13 = u8_min(bright9, bright12);
-    const vu8 dark13 = u8_max(dark9, dark12);
-    const vu8 p12 = u8_load_once(&p[-3]);
-    const vu8 bright15 = u8_min(p11, p12);
-    const vu8 dark15 = u8_max(p11, p12);
+    const vu8 bright2 = u8_max(p0, p11);
+    const vu8 dark2 = u8_min(p0, p11);
+    const vu8 p1 = u8_load_once(&down3[1]);
+    const vu8 p2 = u8_load_once(&down2[2]);
+    const vu8 bright5 = u8_min(p1, p2);
+    const vu8 dark5 = u8_max(p1, p2);
+    const vu8 bright6 = u8_min(bright2, bright5);
+    const vu8 dark6 = u8_max(dark2, dark5);
     const vu8 p13 = u8_load_once(&down1[-3]);
-    const vu8 bright17 = u8_max(p2, p13);
-    const vu8 dark17 = u8_min(p2, p13);
-    const vu8 bright18 = u8_min(bright15, bright17);
-    const vu8 dark18 = u8_max(dark15, dark17);
-    const vu8 bright19 = u8_max(bright13, bright18);
-    const vu8 dark19 = u8_min(dark13, dark18);
-    const vu8 bright20 = u8_min(bright6, bright19);
-    const vu8 dark20 = u8_max(dark6, dark19);
-    const vu8 p14 = u8_load_once(&down2[-2]);
-    const vu8 bright22 = u8_min(p13, p14);
-    const vu8 dark22 = u8_max(p13, p14);
-    const vu8 bright23 = u8_min(bright15, bright22);
-    const vu8 dark23 = u8_max(dark15, dark22);
+    const vu8 bright8 = u8_max(p2, p13);
+    const vu8 dark8 = u8_min(p2, p13);
+    const vu8 p12 = u8_load_once(&p[-3]);
+    const vu8 bright10 = u8_min(p11, p12);
+    const vu8 dark10 = u8_max(p11, p12);
+    const vu8 bright11 = u8_min(bright8, bright10);
+    const vu8 dark11 = u8_max(dark8, dark10);
+    const vu8 bright12 = u8_max(bright6, bright11);
+    const vu8 dark12 = u8_min(dark6, dark11);
+    const vu8 p3 = u8_load_once(&down1[3]);
+    const vu8 p4 = u8_load_once(&p[3]);
+    const vu8 bright15 = u8_min(p3, p4);
+    const vu8 dark15 = u8_max(p3, p4);
+    const vu8 bright16 = u8_min(bright12, bright15);
+    const vu8 dark16 = u8_max(dark12, dark15);
     const vu8 p15 = u8_load_once(&down3[-1]);
-    const vu8 bright25 = u8_max(p4, p15);
-    const vu8 dark25 = u8_min(p4, p15);
-    const vu8 bright26 = u8_min(bright5, bright25);
-    const vu8 dark26 = u8_max(dark5, dark25);
-    const vu8 bright27 = u8_min(p15, p0);
-    const vu8 dark27 = u8_max(p15, p0);
+    const vu8 bright18 = u8_max(p4, p15);
+    const vu8 dark18 = u8_min(p4, p15);
+    const vu8 p14 = u8_load_once(&down2[-2]);
+    const vu8 bright20 = u8_min(p13, p14);
+    const vu8 dark20 = u8_max(p13, p14);
+    const vu8 bright21 = u8_min(bright10, bright20);
+    const vu8 dark21 = u8_max(dark10, dark20);
+    const vu8 bright22 = u8_min(bright18, bright21);
+    const vu8 dark22 = u8_max(dark18, dark21);
+    const vu8 bright23 = u8_max(bright16, bright22);
+    const vu8 dark23 = u8_min(dark16, dark22);
+    const vu8 p5 = u8_load_once(&up1[3]);
+    const vu8 p6 = u8_load_once(&up2[2]);
+    const vu8 bright26 = u8_min(p5, p6);
+    const vu8 dark26 = u8_max(p5, p6);
+    const vu8 bright27 = u8_min(bright23, bright26);
+    const vu8 dark27 = u8_max(dark23, dark26);
     const vu8 bright28 = u8_max(p6, p1);
     const vu8 dark28 = u8_min(p6, p1);
-    const vu8 bright29 = u8_min(bright27, bright28);
-    const vu8 dark29 = u8_max(dark27, dark28);
-    const vu8 bright30 = u8_max(bright26, bright29);
-    const vu8 dark30 = u8_min(dark26, dark29);
-    const vu8 bright31 = u8_min(bright23, bright30);
-    const vu8 dark31 = u8_max(dark23, dark30);
-    const vu8 bright32 = u8_max(bright20, bright31);
-    const vu8 dark32 = u8_min(dark20, dark31);
+    const vu8 bright29 = u8_min(p15, p0);
+    const vu8 dark29 = u8_max(p15, p0);
+    const vu8 bright30 = u8_min(bright21, bright29);
+    const vu8 dark30 = u8_max(dark21, dark29);
+    const vu8 bright31 = u8_min(bright28, bright30);
+    const vu8 dark31 = u8_max(dark28, dark30);
+    const vu8 bright32 = u8_max(bright27, bright31);
+    const vu8 dark32 = u8_min(dark27, dark31);
     const vu8 p7 = u8_load_once(&up3[1]);
     const vu8 p8 = u8_load_once(&up3[0]);
     const vu8 bright35 = u8_min(p7, p8);
@@ -1113,39 +1113,43 @@ static inline vu8 strength_u8(const uint8_t *p, ptrdiff_t stride)
     const vu8 dark40 = u8_max(dark32, dark39);
     const vu8 bright41 = u8_max(p8, p3);
     const vu8 dark41 = u8_min(p8, p3);
-    const vu8 bright42 = u8_min(bright38, bright41);
-    const vu8 dark42 = u8_max(dark38, dark41);
+    const vu8 bright42 = u8_min(bright41, bright38);
+    const vu8 dark42 = u8_max(dark41, dark38);
     const vu8 bright43 = u8_max(p10, p5);
     const vu8 dark43 = u8_min(p10, p5);
-    const vu8 bright44 = u8_min(bright2, bright43);
-    const vu8 dark44 = u8_max(dark2, dark43);
+    const vu8 bright44 = u8_min(bright43, bright15);
+    const vu8 dark44 = u8_max(dark43, dark15);
     const vu8 bright45 = u8_max(bright42, bright44);
     const vu8 dark45 = u8_min(dark42, dark44);
-    const vu8 bright46 = u8_min(bright23, bright45);
-    const vu8 dark46 = u8_max(dark23, dark45);
+    const vu8 bright46 = u8_min(bright45, bright10);
+    const vu8 dark46 = u8_max(dark45, dark10);
     const vu8 bright47 = u8_max(p12, p7);
     const vu8 dark47 = u8_min(p12, p7);
-    const vu8 bright48 = u8_min(bright22, bright47);
-    const vu8 dark48 = u8_max(dark22, dark47);
-    const vu8 bright49 = u8_max(p14, p9);
-    const vu8 dark49 = u8_min(p14, p9);
-    const vu8 bright50 = u8_min(bright35, bright49);
-    const vu8 dark50 = u8_max(dark35, dark49);
-    const vu8 bright51 = u8_max(bright48, bright50);
-    const vu8 dark51 = u8_min(dark48, dark50);
-    const vu8 bright52 = u8_min(bright6, bright51);
-    const vu8 dark52 = u8_max(dark6, dark51);
-    const vu8 bright53 = u8_max(bright46, bright52);
-    const vu8 dark53 = u8_min(dark46, dark52);
-    const vu8 bright54 = u8_min(bright27, bright9);
-    const vu8 dark54 = u8_max(dark27, dark9);
-    const vu8 bright55 = u8_min(bright53, bright54);
-    const vu8 dark55 = u8_max(dark53, dark54);
-    const vu8 bright56 = u8_max(bright40, bright55);
-    const vu8 dark56 = u8_min(dark40, dark55);
+    const vu8 bright48 = u8_min(bright15, bright26);
+    const vu8 dark48 = u8_max(dark15, dark26);
+    const vu8 bright49 = u8_min(bright47, bright48);
+    const vu8 dark49 = u8_max(dark47, dark48);
+    const vu8 bright50 = u8_max(bright46, bright49);
+    const vu8 dark50 = u8_min(dark46, dark49);
+    const vu8 bright51 = u8_min(bright50, bright20);
+    const vu8 dark51 = u8_max(dark50, dark20);
+    const vu8 bright52 = u8_max(p14, p9);
+    const vu8 dark52 = u8_min(p14, p9);
+    const vu8 bright53 = u8_min(bright48, bright35);
+    const vu8 dark53 = u8_max(dark48, dark35);
+    const vu8 bright54 = u8_min(bright52, bright53);
+    const vu8 dark54 = u8_max(dark52, dark53);
+    const vu8 bright55 = u8_max(bright51, bright54);
+    const vu8 dark55 = u8_min(dark51, dark54);
+    const vu8 bright56 = u8_min(bright29, bright5);
+    const vu8 dark56 = u8_max(dark29, dark5);
+    const vu8 bright57 = u8_min(bright55, bright56);
+    const vu8 dark57 = u8_max(dark55, dark56);
+    const vu8 bright58 = u8_max(bright40, bright57);
+    const vu8 dark58 = u8_min(dark40, dark57);
     const vu8 centre = u8_load_once(p);
     (void)stride;
-    return u8_max(u8_excess(bright56, centre), u8_excess(centre, dark56));
+    return u8_max(u8_excess(bright58, centre), u8_excess(centre, dark58));
 }
 
 size_t cs_fast11_u8_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)
@@ -1191,60 +1195,60 @@ static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
     CS_PIN(down2);
     const uint16_t *down3 = p + 3 * stride;
     CS_PIN(down3);
-    const vu16 p3 = u16_load_once(&down1[3]);
-    const vu16 p4 = u16_load_once(&p[3]);
-    const vu16 bright2 = u16_min(p3, p4);
-    const vu16 dark2 = u16_max(p3, p4);
-    const vu16 p5 = u16_load_once(&up1[3]);
-    const vu16 p6 = u16_load_once(&up2[2]);
-    const vu16 bright5 = u16_min(p5, p6);
-    const vu16 dark5 = u16_max(p5, p6);
-    const vu16 bright6 = u16_min(bright2, bright5);
-    const vu16 dark6 = u16_max(dark2, dark5);
-    const vu16 p1 = u16_load_once(&down3[1]);
-    const vu16 p2 = u16_load_once(&down2[2]);
-    const vu16 bright9 = u16_min(p1, p2);
-    const vu16 dark9 = u16_max(p1, p2);
     const vu16 p0 = u16_load_once(&down3[0]);
     const vu16 p11 = u16_load_once(&up1[-3]);
-    const vu16 bright12 = u16_max(p0, p11);
-    const vu16 dark12 = u16_min(p0, p11);
-    const vu16 bright13 = u16_min(bright9, bright12);
-    const vu16 dark13 = u16_max(dark9, dark12);
-    const vu16 p12 = u16_load_once(&p[-3]);
-    const vu16 bright15 = u16_min(p11, p12);
-    const vu16 dark15 = u16_max(p11, p12);
+    const vu16 bright2 = u16_max(p0, p11);
+    const vu16 dark2 = u16_min(p0, p11);
+    const vu16 p1 = u16_load_once(&down3[1]);
+    const vu16 p2 = u16_load_once(&down2[2]);
+    const vu16 bright5 = u16_min(p1, p2);
+    const vu16 dark5 = u16_max(p1, p2);
+    const vu16 bright6 = u16_min(bright2, bright5);
+    const vu16 dark6 = u16_max(dark2, dark5);
     const vu16 p13 = u16_load_once(&down1[-3]);
-    const vu16 bright17 = u16_max(p2, p13);
-    const vu16 dark17 = u16_min(p2, p13);
-    const vu16 bright18 = u16_min(bright15, bright17);
-    const vu16 dark18 = u16_max(dark15, dark17);
-    const vu16 bright19 = u16_max(bright13, bright18);
-    const vu16 dark19 = u16_min(dark13, dark18);
-    const vu16 bright20 = u16_min(bright6, bright19);
-    const vu16 dark20 = u16_max(dark6, dark19);
-    const vu16 p14 = u16_load_once(&down2[-2]);
-    const vu16 bright22 = u16_min(p13, p14);
-    const vu16 dark22 = u16_max(p13, p14);
-    const vu16 bright23 = u16_min(bright15, bright22);
-    const vu16 dark23 = u16_max(dark15, dark22);
+    const vu16 bright8 = u16_max(p2, p13);
+    const vu16 dark8 = u16_min(p2, p13);
+    const vu16 p12 = u16_load_once(&p[-3]);
+    const vu16 bright10 = u16_min(p11, p12);
+    const vu16 dark10 = u16_max(p11, p12);
+    const vu16 bright11 = u16_min(bright8, bright10);
+    const vu16 dark11 = u16_max(dark8, dark10);
+    const vu16 bright12 = u16_max(bright6, bright11);
+    const vu16 dark12 = u16_min(dark6, dark11);
+    const vu16 p3 = u16_load_once(&down1[3]);
+    const vu16 p4 = u16_load_once(&p[3]);
+    const vu16 bright15 = u16_min(p3, p4);
+    const vu16 dark15 = u16_max(p3, p4);
+    const vu16 bright16 = u16_min(bright12, bright15);
+    const vu16 dark16 = u16_max(dark12, dark15);
     const vu16 p15 = u16_load_once(&down3[-1]);
-    const vu16 bright25 = u16_max(p4, p15);
-    const vu16 dark25 = u16_min(p4, p15);
-    const vu16 bright26 = u16_min(bright5, bright25);
-    const vu16 dark26 = u16_max(dark5, dark25);
-    const vu16 bright27 = u16_min(p15, p0);
-    const vu16 dark27 = u16_max(p15, p0);
+    const vu16 bright18 = u16_max(p4, p15);
+    const vu16 dark18 = u16_min(p4, p15);
+    const vu16 p14 = u16_load_once(&down2[-2]);
+    const vu16 bright20 = u16_min(p13, p14);
+    const vu16 dark20 = u16_max(p13, p14);
+    const vu16 bright21 = u16_min(bright10, bright20);
+    const vu16 dark21 = u16_max(dark10, dark20);
+    const vu16 bright22 = u16_min(bright18, bright21);
+    const vu16 dark22 = u16_max(dark18, dark21);
+    const vu16 bright23 = u16_max(bright16, bright22);
+    const vu16 dark23 = u16_min(dark16, dark22);
+    const vu16 p5 = u16_load_once(&up1[3]);
+    const vu16 p6 = u16_load_once(&up2[2]);
+    const vu16 bright26 = u16_min(p5, p6);
+    const vu16 dark26 = u16_max(p5, p6);
+    const vu16 bright27 = u16_min(bright23, bright26);
+    const vu16 dark27 = u16_max(dark23, dark26);
     const vu16 bright28 = u16_max(p6, p1);
     const vu16 dark28 = u16_min(p6, p1);
-    const vu16 bright29 = u16_min(bright27, bright28);
-    const vu16 dark29 = u16_max(dark27, dark28);
-    const vu16 bright30 = u16_max(bright26, bright29);
-    const vu16 dark30 = u16_min(dark26, dark29);
-    const vu16 bright31 = u16_min(bright23, bright30);
-    const vu16 dark31 = u16_max(dark23, dark30);
-    const vu16 bright32 = u16_max(bright20, bright31);
-    const vu16 dark32 = u16_min(dark20, dark31);
+    const vu16 bright29 = u16_min(p15, p0);
+    const vu16 dark29 = u16_max(p15, p0);
+    const vu16 bright30 = u16_min(bright21, bright29);
+    const vu16 dark30 = u16_max(dark21, dark29);
+    const vu16 bright31 = u16_min(bright28, bright30);
+    const vu16 dark31 = u16_max(dark28, dark30);
+    const vu16 bright32 = u16_max(bright27, bright31);
+    const vu16 dark32 = u16_min(dark27, dark31);
     const vu16 p7 = u16_load_once(&up3[1]);
     const vu16 p8 = u16_load_once(&up3[0]);
     const vu16 bright35 = u16_min(p7, p8);
@@ -1259,39 +1263,43 @@ static inline vu16 strength_u16(const uint16_t *p, ptrdiff_t stride)
     const vu16 dark40 = u16_max(dark32, dark39);
     const vu16 bright41 = u16_max(p8, p3);
     const vu16 dark41 = u16_min(p8, p3);
-    const vu16 bright42 = u16_min(bright38, bright41);
-    const vu16 dark42 = u16_max(dark38, dark41);
+    const vu16 bright42 = u16_min(bright41, bright38);
+    const vu16 dark42 = u16_max(dark41, dark38);
     const vu16 bright43 = u16_max(p10, p5);
     const vu16 dark43 = u16_min(p10, p5);
-    const vu16 bright44 = u16_min(bright2, bright43);
-    const vu16 dark44 = u16_max(dark2, dark43);
+    const vu16 bright44 = u16_min(bright43, bright15);
+    const vu16 dark44 = u16_max(dark43, dark15);
     const vu16 bright45 = u16_max(bright42, bright44);
     const vu16 dark45 = u16_min(dark42, dark44);
-    const vu16 bright46 = u16_min(bright23, bright45);
-    const vu16 dark46 = u16_max(dark23, dark45);
+    const vu16 bright46 = u16_min(bright45, bright10);
+    const vu16 dark46 = u16_max(dark45, dark10);
     const vu16 bright47 = u16_max(p12, p7);
     const vu16 dark47 = u16_min(p12, p7);
-    const vu16 bright48 = u16_min(bright22, bright47);
-    const vu16 dark48 = u16_max(dark22, dark47);
-    const vu16 bright49 = u16_max(p14, p9);
-    const vu16 dark49 = u16_min(p14, p9);
-    const vu16 bright50 = u16_min(bright35, bright49);
-    const vu16 dark50 = u16_max(dark35, dark49);
-    const vu16 bright51 = u16_max(bright48, bright50);
-    const vu16 dark51 = u16_min(dark48, dark50);
-    const vu16 bright52 = u16_min(bright6, bright51);
-    const vu16 dark52 = u16_max(dark6, dark51);
-    const vu16 bright53 = u16_max(bright46, bright52);
-    const vu16 dark53 = u16_min(dark46, dark52);
-    const vu16 bright54 = u16_min(bright27, bright9);
-    const vu16 dark54 = u16_max(dark27, dark9);
-    const vu16 bright55 = u16_min(bright53, bright54);
-    const vu16 dark55 = u16_max(dark53, dark54);
-    const vu16 bright56 = u16_max(bright40, bright55);
-    const vu16 dark56 = u16_min(dark40, dark55);
+    const vu16 bright48 = u16_min(bright15, bright26);
+    const vu16 dark48 = u16_max(dark15, dark26);
+    const vu16 bright49 = u16_min(bright47, bright48);
+    const vu16 dark49 = u16_max(dark47, dark48);
+    const vu16 bright50 = u16_max(bright46, bright49);
+    const vu16 dark50 = u16_min(dark46, dark49);
+    const vu16 bright51 = u16_min(bright50, bright20);
+    const vu16 dark51 = u16_max(dark50, dark20);
+    const vu16 bright52 = u16_max(p14, p9);
+    const vu16 dark52 = u16_min(p14, p9);
+    const vu16 bright53 = u16_min(bright48, bright35);
+    const vu16 dark53 = u16_max(dark48, dark35);
+    const vu16 bright54 = u16_min(bright52, bright53);
+    const vu16 dark54 = u16_max(dark52, dark53);
+    const vu16 bright55 = u16_max(bright51, bright54);
+    const vu16 dark55 = u16_min(dark51, dark54);
+    const vu16 bright56 = u16_min(bright29, bright5);
+    const vu16 dark56 = u16_max(dark29, dark5);
+    const vu16 bright57 = u16_min(bright55, bright56);
+    const vu16 dark57 = u16_max(dark55, dark56);
+    const vu16 bright58 = u16_max(bright40, bright57);
+    const vu16 dark58 = u16_min(dark40, dark57);
     const vu16 centre = u16_load_once(p);
     (void)stride;
-    return u16_max(u16_excess(bright56, centre), u16_excess(centre, dark56));
+    return u16_max(u16_excess(bright58, centre), u16_excess(centre, dark58));
 }
 
 size_t cs_fast11_u16_scalar(const cs_scan *scan, int32_t top, int32_t bottom, cs_point *blocks)

@@ -4,15 +4,16 @@ An arc is bright by as much as its darkest pixel, so the brightest arc is the ma
 the min over each arc. Swapping min and max gives the darkest arc.
 
 Two neighbouring arcs share all but their end pixels. They merge into one term: their common
-core, and the better of the two ends. The cores start two pixels apart, so their pixels pair up
-into a ring of half the size, where the same step applies again. FAST-9 takes 43 operations for
-each polarity, against 143 for the definition.
+core, and the better of the two ends. The cores start two pixels apart, so their pixels pair up.
+Cores that overlap are then nested as in Horner's rule, where a pair that is left behind is asked
+once for all the arcs before it. FAST-9 takes 41 operations for each polarity, against 143 for
+the definition.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Literal
 
 Kind = Literal["all", "any"]
@@ -45,32 +46,37 @@ def _any(*terms: Term) -> Term:
     return _balanced("any", terms)
 
 
-def _best_window(ring: Sequence[Term], length: int, ends: Sequence[Term | None]) -> Term:
-    """Return the best, over i, of `ends[i]` together with `length` terms from `ring[i]` on."""
-    size = len(ring)
-    if length == 0:
-        return _any(*map(_all, ends))
-    pairs, merged = [], []
-    for i in range(0, size, 2):
-        end = _any(_all(ring[i], ends[i]), _all(ring[(i + length) % size], ends[i + 1]))
-        unpaired = ring[(i + length - 1) % size] if length % 2 == 0 else None
-        merged.append(_all(end, unpaired))
-        pairs.append(_all(ring[i + 1], ring[(i + 2) % size]))
-    return _best_window(pairs, (length - 1) // 2, merged)
-
-
 def best_arc(ring_size: int, n: int) -> Term:
-    """Return the strength of the best arc of `n` pixels."""
-    return _best_window(range(ring_size), n, [None] * ring_size)
+    """Return the strength of the best arc of `n` pixels, on a ring whose size is even."""
+    count, length = ring_size // 2, (n - 1) // 2
+    pairs = 2 * [_all(2 * i + 1, (2 * i + 2) % ring_size) for i in range(count)]
+    ends = [
+        _all(_any(i, (i + n) % ring_size), (i + n - 1) % ring_size if n % 2 == 0 else None)
+        for i in range(0, ring_size, 2)
+    ]
+    groups = -(-count // (length + 1))
+    choices = []
+    for first, end in pairwise(group * count // groups for group in range(groups + 1)):
+        best, later = ends[first], None
+        for i in range(first + 1, end):
+            later = _all(later, pairs[i + length - 1])
+            best = _any(_all(best, pairs[i - 1]), _all(ends[i], later))
+        choices.append(_all(best, *pairs[end - 1 : first + length]))
+    return _any(*choices)
 
 
 def best_term(terms: Sequence[Sequence[int]]) -> Term:
-    """Return the strength of the best of any sets of pixels, with the same two savings.
+    """Return the strength of the best of any sets of pixels.
 
-    The pair of inputs that most terms share becomes one input, again and again. Then what is
-    still shared is factored out.
+    Unless they are a ring's arcs, the pair of inputs that most terms share becomes one input, again
+    and again. Then what is still shared is factored out.
     """
     inputs: dict[int, Term] = {pixel: pixel for term in terms for pixel in term}
+    size, n = len(inputs), len(terms[0])
+    arcs = {frozenset((start + i) % size for i in range(n)) for start in range(size)}
+    if size % 2 == 0 and 3 <= n < size and set(map(frozenset, terms)) == arcs:
+        return best_arc(size, n)
+
     left = [set(term) for term in terms]
     while True:
         pairs = Counter(pair for term in left for pair in combinations(sorted(term), 2))

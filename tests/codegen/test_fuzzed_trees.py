@@ -15,13 +15,12 @@ import cornersmith as cs
 from cornersmith.codegen.detector.sources import tree_sources
 from cornersmith.codegen.trees.shipped import shipped_tree
 from support.any_trees import ONE_TERM, random_tree, run_scores
-from support.c_programs import GENERATED, ROOT
+from support.c_programs import DETECTION, GENERATED, ROOT
 from support.fuzzing import damaged_json, survivors
 from support.pictures import speckle
 from support.segment_test import MODES, assert_corners, suppressed
 
 MAIN = ROOT / "tests/runtime/detection/detect_main.c"
-SOURCES = ["core.c", "detect.c", "scan.c", "select.c", "peaks_*.c", "smoothing_*.c"]
 KINDS = [random_tree(1, 2, 2), ONE_TERM, random_tree(2, 7, 2), random_tree(4, 1, 1)]
 KINDS += [shipped_tree("fast-er"), shipped_tree("fast12")]
 
@@ -52,7 +51,7 @@ def test_a_mutant_runs_under_sanitizers_as_a_plain_walk_does(seed, c_program, tm
     """
     for file, text in (tree_sources(tree, name) | {f"main{seed}.c": main}).items():
         (tmp_path / file).write_text(text)
-    patterns = [*SOURCES, os.path.relpath(tmp_path / f"{name}*.c", GENERATED)]
+    patterns = [*DETECTION, os.path.relpath(tmp_path / f"{name}*.c", GENERATED)]
     run = c_program(tmp_path / f"main{seed}.c", patterns)
 
     stdin, expected = b"", []

@@ -4,15 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import cornersmith as cs
-from cornersmith.cli import main
 from cornersmith.codegen.trees.model import Leaf, Question
 from cornersmith.codegen.trees.offsets import disc
 from cornersmith.codegen.trees.ring import RING
 from cornersmith.codegen.trees.walking import walk
 from support.any_trees import inner_pixels, plain_walk, random_tree
+from support.commands import run
 from support.pictures import photo, speckle
 from support.ring_patterns import shipped_tree
 
@@ -40,7 +39,7 @@ def test_a_tree_over_any_offsets_survives_its_file_and_pickle(tmp_path):
     assert {cs.Tree.load(tmp_path / "tree.json"), pickle.loads(pickle.dumps(tree))} == {tree}
     assert (tree.n, tree.radius, tree.border) == (None, 6, 6)
     assert tree.verify()
-    said = CliRunner().invoke(main, ["verify", str(tmp_path / "tree.json")])
+    said = run(["verify", str(tmp_path / "tree.json")])
     assert said.exit_code == 0
     assert "radius 6 and no segment test" in said.output
 

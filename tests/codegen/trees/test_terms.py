@@ -7,22 +7,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import cornersmith as cs
-from cornersmith.cli import main
-from cornersmith.codegen.detector.network import Gate, best_term
+from cornersmith.codegen.detector.network import Gate, best_term, schedule
 from cornersmith.codegen.trees.model import Leaf
 from support.any_trees import as_read, plain_walk, run_scores
+from support.commands import run
 from support.pictures import photo, speckle
-from support.segment_test import assert_corners, suppressed
+from support.segment_test import MODES, assert_corners, suppressed
 
 PATH = Path(__file__).parents[3] / "generated/fast-er.json"
 TREE = cs.Tree.load(PATH)
 
 
 def test_the_shipped_tree_equals_its_terms_and_survives_its_file(tmp_path):
-    said = CliRunner().invoke(main, ["verify", str(PATH)])
+    said = run(["verify", str(PATH)])
     assert f"equals its {len(TREE.terms)} terms" in said.output
     TREE.save(tmp_path / "again.json")
     assert (tmp_path / "again.json").read_text() == PATH.read_text()
@@ -59,18 +58,33 @@ def test_damaged_terms_are_named(tmp_path, terms, message):
         cs.Tree.load(tmp_path / "tree.json")
 
 
-def test_the_network_of_any_terms_gives_the_best_of_their_weakest_pixels():
-    def strength(term, values):
+def assert_best(terms, values):
+    def strength(term):
         if not isinstance(term, Gate):
             return values[term]
-        inputs = strength(term.left, values), strength(term.right, values)
+        inputs = strength(term.left), strength(term.right)
         return (np.minimum if term.kind == "all" else np.maximum)(*inputs)
 
+    expected = np.max([values[term].min(axis=0) for term in terms], axis=0)
+    np.testing.assert_array_equal(strength(best_term(terms)), expected)
+
+
+def test_the_network_of_any_terms_gives_the_best_of_their_weakest_pixels():
     rng, values = random.Random(0), np.random.default_rng(0).random((9, 500))
     for count in range(1, 40):
         terms = [rng.sample(range(9), rng.randint(1 + count // 12, 6)) for _ in range(count)]
-        expected = np.max([values[term].min(axis=0) for term in terms], axis=0)
-        np.testing.assert_array_equal(strength(best_term(terms), values), expected)
+        assert_best(terms, values)
+
+
+@pytest.mark.parametrize("size", [4, 6, 9, 16, 20, 24])
+def test_the_arcs_of_any_ring_get_a_right_network(size):
+    values = np.random.default_rng(0).random((size, 500))
+    for n in range(1, size + 1):
+        assert_best([[(start + i) % size for i in range(n)] for start in range(size)], values)
+
+
+def test_fast_er_takes_53_operations_for_each_polarity():
+    assert sum(isinstance(each, Gate) for each in schedule(best_term(TREE.terms))) == 53
 
 
 @cache
@@ -81,7 +95,7 @@ def cases():
     return [(raw, read, run_scores(TREE, read, 3)) for raw, read in zip(images, seen, strict=True)]
 
 
-@pytest.mark.parametrize("mode", [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}])
+@pytest.mark.parametrize("mode", MODES)
 def test_fast_er_equals_a_plain_walk_of_its_tree(backend, mode):
     for (image, read, scores), threshold in product(cases(), (3, 25)):
         found = cs.Detector.named("fast-er").detect(image, threshold, backend=backend, **mode)

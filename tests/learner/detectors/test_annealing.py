@@ -5,12 +5,10 @@ from random import Random
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import cornersmith as cs
 from cornersmith import evaluation as ev
-from cornersmith.cli import main
 from cornersmith.codegen.trees.offsets import disc
 from cornersmith.codegen.trees.ring import RING, arcs, positions
 from cornersmith.codegen.trees.walking import walk
@@ -19,6 +17,7 @@ from cornersmith.learner.detectors.judging import EPSILONS, Batch, Candidate
 from cornersmith.learner.detectors.scenes import gather
 from cornersmith.learner.detectors.search import Plan
 from cornersmith.learner.detectors.shapes import Formula, fires_on_edges, mutated, segment_test
+from support.commands import run
 from support.pictures import photo, speckle
 from support.segment_test import assert_corners
 
@@ -177,12 +176,12 @@ def test_the_command_stops_on_time_and_goes_on(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(photo("camera")).save("photo.png")
     line = "anneal photo.png --steps 30 --pairs 2 --radius 3.2 --checkpoint run.json -o er.json"
-    said = CliRunner().invoke(main, f"{line} --seconds 0.000001")
+    said = run(f"{line} --seconds 0.000001")
     assert "Time ran out after 0 of 30 steps" in said.output
     assert cs.Tree.load("er.json").terms == annealed(steps=0).terms
-    assert "Time ran out" not in CliRunner().invoke(main, line).output
+    assert "Time ran out" not in run(line).output
     assert cs.Tree.load("er.json").nodes == annealed().nodes
     before = Path("photo.png").read_bytes()
     for option in ("-o", "--checkpoint"):
-        assert CliRunner().invoke(main, f"{line} {option} photo.png").exit_code == 1
+        assert run(f"{line} {option} photo.png").exit_code == 1
     assert Path("photo.png").read_bytes() == before

@@ -11,11 +11,10 @@ from cornersmith.codegen.trees.shipped import shipped_tree
 from support.any_trees import ONE_TERM, random_tree
 from support.c_programs import DETECTION, GENERATED
 from support.pictures import speckle
-from support.segment_test import RING, assert_corners
+from support.segment_test import MODES, RING, assert_corners
 
 SHAPES = [(1, 1), (7, 7), (6, 80), (45, 14), (20, 1100)]
 SHAPES += [(33, lanes + 6 + step) for lanes in (8, 16, 32, 64, 128) for step in (-1, 0, 1)]
-MODES = [{"ties": "break"}, {"ties": "drop"}, {"nonmax": False}]  # as in cs_suppression
 QUOTAS = [(0, False), (5, False), (20, True)]
 MAIN = Path(__file__).with_name("detect_main.c")
 # FAST-9 again, as annealing's detector that reads its terms from memory.
