@@ -5,6 +5,7 @@ import io
 import os
 import stat
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any, BinaryIO
 StrPath = str | os.PathLike[str]
 
 _BUFFER_BYTES = 1 << 18
-_SEND_BYTES = 1 << 20
+_SYNC_BYTES = 1 << 20
 
 
 @contextmanager
@@ -48,28 +49,44 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 class _EagerFile(io.FileIO):
-    """Sends its data toward the disk as it comes, so that the last fsync has little left."""
+    """Syncs on another thread as it grows, so that the last sync has little to wait for."""
 
-    _unsent = 0
+    _written, _due = 0, _SYNC_BYTES
+    _syncing: threading.Thread | None = None
+    _error: OSError | None = None
 
     def write(self, data: Any, /) -> int:
         count = super().write(data)
-        self._unsent += count
-        if self._unsent >= _SEND_BYTES and hasattr(os, "posix_fadvise"):
-            with suppress(OSError):  # as from a pipe
-                start = max(0, self.tell() - self._unsent)
-                # On Linux this begins the writing, and keeps in cache the pages that need it.
-                os.posix_fadvise(self.fileno(), start, self._unsent, os.POSIX_FADV_DONTNEED)
-            self._unsent = 0
+        self._written += count
+        if self._written >= self._due and not (self._syncing and self._syncing.is_alive()):
+            # The steps grow, so that a long run syncs seldom.
+            self._due = self._written + max(_SYNC_BYTES, self._written // 16)
+            self._syncing = threading.Thread(target=self._sync)
+            self._syncing.start()
         return count
+
+    def close(self) -> None:
+        if self._syncing:
+            self._syncing.join()
+        super().close()
+        error, self._error = self._error, None
+        if error:
+            raise error  # which the system reports only once
+
+    def _sync(self) -> None:
+        try:
+            os.fsync(self.fileno())
+        except OSError as error:
+            self._error = error
 
 
 @contextmanager
 def creating(path: StrPath, mode: str = "w") -> Iterator[BinaryIO]:
     """Yield a binary file that replaces `path` if the block succeeds."""
+    raw = io.FileIO if is_stream(Path(path)) else _EagerFile
     with (
         replacing(path) as partial,
-        io.BufferedWriter(_EagerFile(str(partial), mode), _BUFFER_BYTES) as file,
+        io.BufferedWriter(raw(str(partial), mode), _BUFFER_BYTES) as file,
     ):
         yield file
 

@@ -67,3 +67,22 @@ def test_outputs_are_neither_inputs_nor_each_other(tmp_path):
             check_outputs([tmp_path / name], [source])
     with pytest.raises(ValueError, match="two outputs"):
         check_outputs([other, other], [source])
+
+
+def test_a_sync_that_fails_on_the_way_keeps_the_old_file(tmp_path, monkeypatch):
+    def sync(_):
+        monkeypatch.undo()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_text(path := tmp_path / "a.csv", "old")
+    monkeypatch.setattr(os, "fsync", sync)
+    with pytest.raises(OSError, match=r"No space.*a\.csv"):
+        write_text(path, "new" * 10**6)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_device_takes_a_long_output_without_syncing(monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", synced.append)
+    write_text(os.devnull, "new" * 10**6)
+    assert not synced
