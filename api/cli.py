@@ -21,7 +21,7 @@ class _Commands(click.Group):
     """Loads only the command that runs, and turns bad input into one line."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not args and not kwargs:  # the whole process is this command
+        if not args and "args" not in kwargs:  # the whole process is this command
             # NumPy's idle BLAS threads would spin for 2^28 cycles, on cores that decoding needs.
             os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
             atexit.register(gc.freeze)  # taking every module apart is a tenth of a short run

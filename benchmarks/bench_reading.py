@@ -82,7 +82,7 @@ def _video(sources: list[Path], scratch: Path) -> None:
     rows = []
     for source in sources:
         frames = sum(1 for _ in cs.read_frames(source))
-        seconds = race(rivals, [source], rounds=3)
+        seconds = race(rivals, [source], rounds=5)
         read, opencv = (seconds[name] / frames * 1e3 for name in ("read", "opencv"))
         ratios = [f"{seconds[name] / seconds['read']:.2f}" for name in ("summary", *OUTPUTS)]
         rows.append([source.name, f"{read:.2f}", f"{opencv:.2f}", *ratios])
