@@ -9,10 +9,12 @@
 #include "sampling.h"
 
 /* Inliers are one witness if they are nearer than this share of their spread, within these numbers
- * of thresholds. A detector finds one blob at several scales, and all of those match alike. */
+ * of thresholds. A detector finds one blob at several scales, and all of those match alike. Under a
+ * generous threshold the least is a few pixels, lest a small object count as a few blobs. */
 #define NEAR_SHARE 0.125
 #define LEAST_NEAR 1.5
 #define MOST_NEAR 4
+#define BLOB_PIXELS 4.5
 
 /* The chance that a wrong match, scattered as the seen points are, falls in a disc of radius 1. */
 static double unit_hit(const cs_match_table *table)
@@ -59,7 +61,8 @@ static int32_t list_witnesses(const cs_fitting *s, int32_t count)
         squares += squared_gap(table, listed[i], listed[0]);
     }
     const double share = NEAR_SHARE * sqrt(fabs(squares - (u * u + v * v) / count) / count);
-    const double near = CS_MAX(LEAST_NEAR * s->threshold, CS_MIN(share, MOST_NEAR * s->threshold));
+    const double least = CS_MIN(LEAST_NEAR * s->threshold, BLOB_PIXELS);
+    const double near = CS_MAX(least, CS_MIN(share, MOST_NEAR * s->threshold));
     for (int32_t i = 0; i < count; i++) {
         int apart = 1;
         for (int32_t j = 0; j < witnesses; j++) apart &= squared_gap(table, listed[i], listed[j]) > near * near;

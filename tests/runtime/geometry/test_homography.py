@@ -166,11 +166,12 @@ def test_a_few_exact_matches_are_enough(right, wrong):
         assert error(cs.find_homography(*scene(right, wrong, 0, seed)).matrix) < 1e-6
 
 
-def test_a_small_object_is_not_taken_for_repeated_matches():
+@pytest.mark.parametrize("threshold", [3, 5, 10])
+def test_a_small_object_is_not_taken_for_repeated_matches(threshold):
     rng = np.random.default_rng(0)
     source = rng.uniform(0, 35, (50, 2))
     seen = np.r_[source[:16] + rng.normal(200, 0.5, (16, 2)), rng.uniform(0, 480, (34, 2))]
-    assert cs.find_homography(source, seen).inliers[:16].all()
+    assert cs.find_homography(source, seen, threshold).inliers[:16].all()
 
 
 def test_repeated_matches_change_nothing():
