@@ -22,6 +22,11 @@ static inline vu16 u16_splat(uint16_t value)
     return _mm512_set1_epi16((int16_t)value);
 }
 
+static inline vu16 u16_wrapped_sum(vu16 a, vu16 b)
+{
+    return _mm512_add_epi16(a, b);
+}
+
 static inline vu16 u16_from_u8(const uint8_t *from)
 {
     return _mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)from));
@@ -30,6 +35,11 @@ static inline vu16 u16_from_u8(const uint8_t *from)
 static inline void u16_store(uint16_t *to, vu16 a)
 {
     _mm512_storeu_si512((vu16 *)to, a);
+}
+
+static inline vu16 u16_masked(vu16 a, uint16_t mask)
+{
+    return _mm512_and_si512(a, u16_splat(mask));
 }
 
 static inline vu16 u16_load(const uint16_t *from)
@@ -76,12 +86,11 @@ static inline vu16 centred(vu16 value)
     return value ^ u16_splat(0x8000);
 }
 
-/* Eight sums of neighbours make the filter. Each remembers its input from the row above. No sum
- * overflows its lane, so C's own + serves whatever width it takes the lanes to have. */
+/* Eight sums of neighbours make the filter. Each remembers its input from the row above. */
 static inline vu16 cascade(vu16 above[TAPS - 1], vu16 value)
 {
     for (int stage = 0; stage < TAPS - 1; stage++) {
-        const vu16 sum = above[stage] + value;
+        const vu16 sum = u16_wrapped_sum(above[stage], value);
         above[stage] = value;
         value = sum;
     }
@@ -109,12 +118,12 @@ static void down_u16(const uint16_t *top, ptrdiff_t stride, ptrdiff_t ahead, int
     const uint16_t *row = top;
     vu16 above[TAPS - 1] = {0};
     for (int y = 0; y < TAPS - 1; y++, row += stride) {
-        cascade(above, u16_load(row) & u16_splat(255));
+        cascade(above, u16_masked(u16_load(row), 255));
     }
     CS_PRAGMA(GCC unroll 4)
     for (int32_t y = 0; y < rows; y++) {
-        const vu16 sum = cascade(above, u16_load(row + y * stride) & u16_splat(255));
-        u16_store(to + y * pitch, u16_high_byte(sum + u16_splat(128)));
+        const vu16 sum = cascade(above, u16_masked(u16_load(row + y * stride), 255));
+        u16_store(to + y * pitch, u16_high_byte(u16_wrapped_sum(sum, u16_splat(128))));
     }
     row = top;
     for (int y = 0; y < TAPS - 1; y++, row += stride) {
@@ -125,7 +134,7 @@ static void down_u16(const uint16_t *top, ptrdiff_t stride, ptrdiff_t ahead, int
     for (int32_t y = 0; y < rows; y++) {
         const vu16 sum = cascade(above, u16_high_byte(u16_load(row + y * stride)));
         CS_PREFETCH(row + y * stride, ahead);
-        u16_store(to + y * pitch, centred(sum + u16_load(to + y * pitch)));
+        u16_store(to + y * pitch, centred(u16_wrapped_sum(sum, u16_load(to + y * pitch))));
     }
 }
 

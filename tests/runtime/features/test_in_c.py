@@ -4,15 +4,24 @@ import numpy as np
 
 import cornersmith as cs
 from cornersmith.runtime.features.orb import candidates_for
-from support.c_programs import DETECTION
+from support.c_programs import DETECTION, Toolchain, build_program
 from support.pictures import photo, speckle
 
-SOURCES = (*DETECTION, "orb*.c", "brief*.c", "fast9*.c")
-HELPERS = ("spacing.c", "imaging*.c")
+MAIN = Path(__file__).with_name("orb_main.c")
+SOURCES = (*DETECTION, "orb*.c", "brief*.c", "fast9*.c", "spacing.c", "imaging*.c")
 
 
 def test_every_back_end_stays_in_bounds_and_agrees_with_python(c_program):
-    run = c_program(Path(__file__).with_name("orb_main.c"), (*SOURCES, *HELPERS))
+    assert_agrees_with_python(c_program(MAIN, SOURCES))
+
+
+def test_no_sum_of_vectors_overflows(tmp_path):
+    # Clang's sanitizer does not look at vectors.
+    gcc = Toolchain("gcc", ("-O1", "-fsanitize=signed-integer-overflow", "-fno-sanitize-recover"))
+    assert_agrees_with_python(build_program(gcc, tmp_path, MAIN, SOURCES))
+
+
+def assert_agrees_with_python(run):
     cases = [
         (speckle(35, 35), 1),
         (speckle(48, 131), 1000),
