@@ -64,7 +64,7 @@ class Detector:
             raise ValueError(f'ties must be "break" or "drop", not {ties!r}')
         if mask is not None:
             mask = with_adjacent_pixels(as_mask(mask, pixels.shape))
-        if threads != 1:
+        if type(threads) is not int or threads < 1:
             threads = whole_number("threads", threads, 1)
         suppression = _TIES[ties] if nonmax else _KEEP_ALL
         search = (self._kernels, pixels, mask, backend_code(backend), suppression, threads)

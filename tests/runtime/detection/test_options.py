@@ -153,6 +153,7 @@ def test_detectors_and_corners_survive_pickling():
         ({"spread": True}, ValueError, "max_corners"),
         ({"backend": "cuda"}, ValueError, "tree"),
         ({"threads": 0}, ValueError, "threads"),
+        ({"threads": True}, TypeError, "threads"),
     ],
 )
 def test_bad_options_name_their_cause(options, error, cause):
@@ -163,6 +164,12 @@ def test_bad_options_name_their_cause(options, error, cause):
 def test_numpy_numbers_and_whole_floats_serve_as_thresholds():
     for threshold in (np.uint8(30), np.float32(30), 30.0):
         assert_corners(cs.detect(photo("coins"), threshold), cs.detect(photo("coins"), 30))
+
+
+@pytest.mark.parametrize("one", [1.0, np.int8(1)])
+def test_any_kind_of_one_serves_as_threads_on_an_image_of_several_strips(one):
+    image = np.tile(photo("gravel"), (5, 4))
+    assert_corners(cs.detect(image, 90, threads=one), cs.detect(image, 90))
 
 
 @pytest.mark.parametrize("image", [np.zeros((9, 9, 3), np.uint8), np.zeros((9, 9))])
