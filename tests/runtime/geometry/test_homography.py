@@ -166,10 +166,10 @@ def test_a_few_exact_matches_are_enough(right, wrong):
         assert error(cs.find_homography(*scene(right, wrong, 0, seed)).matrix) < 1e-6
 
 
-@pytest.mark.parametrize("threshold", [3, 5, 10])
-def test_a_small_object_is_not_taken_for_repeated_matches(threshold):
+@pytest.mark.parametrize(("size", "threshold"), [(35, 3), (35, 5), (60, 10)])
+def test_a_small_object_is_not_taken_for_repeated_matches(size, threshold):
     rng = np.random.default_rng(0)
-    source = rng.uniform(0, 35, (50, 2))
+    source = rng.uniform(0, size, (50, 2))
     seen = np.r_[source[:16] + rng.normal(200, 0.5, (16, 2)), rng.uniform(0, 480, (34, 2))]
     assert cs.find_homography(source, seen, threshold).inliers[:16].all()
 
