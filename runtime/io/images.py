@@ -1,6 +1,5 @@
 """Reads pictures with Pillow, as upright gray arrays."""
 
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,7 +14,6 @@ from cornersmith.runtime.io.gray import ImageLike, Pixels, as_pixels, check_size
 from cornersmith.runtime.io.pillow_limit import raised_limit
 
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "JPEG2000")
-_DAMAGE = (OSError, SyntaxError, EOFError, IndexError, TypeError, ValueError, struct.error)
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -122,7 +120,9 @@ def _decoding(path: StrPath) -> Iterator[None]:
             yield
     except Image.DecompressionBombError as error:
         raise ValueError(f"{path} is too large: {error}") from error
-    except _DAMAGE as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow's decoders share no class of error
         raise ValueError(f"{path} is truncated or damaged: {error}") from error
 
 
@@ -156,7 +156,7 @@ def _upright(picture: Image.Image, path: StrPath) -> Image.Image:
         picture.draft("L", None)  # a JPEG gives its stored luma, as in OpenCV, and skips colour
         picture.load()
     turn = None
-    with suppress(*_DAMAGE):  # like a viewer, show a sound picture whose EXIF is unreadable
+    with suppress(Exception):  # like a viewer, show a sound picture whose EXIF is unreadable
         turn = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
     return picture if turn is None else picture.transpose(turn)
 

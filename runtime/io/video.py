@@ -22,6 +22,7 @@ _OPTIONS = {
 }
 _PLANAR = ("yuv420p", "yuv422p", "yuv444p")
 _BT601 = (2, 5, 6)  # AVCOL_SPC_UNSPECIFIED, which is read as BT.601, BT470BG and SMPTE170M
+_CONVERTIBLE = (*_BT601, 0, 1, 4, 7, 9)  # and RGB, BT709, FCC, SMPTE240M and BT2020_NCL
 
 Stretch = Callable[[memoryview, int, int], Pixels]  # of a plane, its width and its height
 
@@ -103,6 +104,8 @@ def _frames(
 
 
 def _gray(frame: av.VideoFrame, reformatter: VideoReformatter, stretch: Stretch) -> Pixels:
+    if frame.colorspace not in _CONVERTIBLE:
+        frame.colorspace = _BT601[0]  # FFmpeg would refuse it, so take its luma as it is
     if _is_plain(frame) and (plane := frame.planes[0]).line_size > 0:  # negative if bottom up
         return stretch(memoryview(plane), plane.width, plane.height)
     luma, *others = frame.format.components

@@ -164,3 +164,11 @@ def test_a_tiffs_thumbnail_is_no_frame(tmp_path):
     first, second = cs.read_frames(tmp_path / "a.tif")
     assert np.array_equal(first, GRAY)
     assert np.array_equal(second, WORDS.T)
+
+
+def test_a_damaged_avif_is_named(tmp_path):
+    COLOUR.save(path := tmp_path / "a.avif")
+    head, mark, pixels = path.read_bytes().partition(b"mdat")
+    path.write_bytes(head + mark + bytes(len(pixels)))
+    with pytest.raises(ValueError, match=r"a\.avif is truncated or damaged"):
+        cs.read_image(path)

@@ -88,6 +88,16 @@ def test_every_range_gives_full_range_gray(tmp_path, pixels, colour_range):
     assert np.abs(frame.astype(int) - ramp).max() <= 1
 
 
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuv420p10le"])
+@pytest.mark.parametrize("colorspace", [3, 8, 9, 10, 11, 14])
+def test_every_colour_matrix_is_read(tmp_path, pixels, colorspace):
+    def tag(stream):
+        stream.codec_context.colorspace = colorspace
+
+    path = write_clip(tmp_path / "a.mkv", FRAMES[:1], codec="ffv1", pixels=pixels, setup=tag)
+    assert difference(next(cs.read_frames(path)), FRAMES[0]) < 1
+
+
 @pytest.mark.parametrize("colorspace", [1, 2, 5, 6])
 def test_gray_is_exactly_ffmpegs(tmp_path, colorspace):
     planes = np.ascontiguousarray(data.astronaut()[:501, :333].transpose(2, 0, 1))
