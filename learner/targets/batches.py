@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cornersmith.learner.targets.training import train_target
-from cornersmith.runtime.batches.jobs import Failure, failure
+from cornersmith.runtime.batches.jobs import FAULTS, Failure, failure
 from cornersmith.runtime.batches.workers import Workers
 from cornersmith.runtime.io.drawing.canvas import PALETTE, Canvas
 from cornersmith.runtime.io.drawing.output import drawing_to
@@ -50,7 +50,7 @@ def _train(options: dict[str, Any], task: tuple[Path, Path]) -> Iterator[Target 
     image, path = task
     try:
         yield train_target(path, **options)
-    except (ValueError, OSError) as error:
+    except FAULTS as error:
         yield failure(image, error, path)
 
 

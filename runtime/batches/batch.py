@@ -53,7 +53,8 @@ def map_frames(
         workers: The number of threads, all cores by default. With an executor, how many of its
             workers to keep busy, 16 or the number of cores by default.
         on_error: Called with the path and the error for a file that cannot be read, or on which
-            `function` raises ValueError or OSError; the other files are still done. None raises.
+            `function` raises ValueError or OSError or runs out of memory; the other files are
+            still done. None raises.
     """
     batch = Batch(list_files(sources, on_error), Workers(executor, workers), on_error)
 
@@ -144,7 +145,7 @@ class Batch:
                     if len(hand) == _TASK_FRAMES or len(hand) * frame.pixels.size >= limit:
                         yield path, hand
                         hand = []
-            except (ValueError, OSError) as error:
+            except jobs.FAULTS as error:
                 damage.append(jobs.failure(path, error))
             if hand:
                 yield path, hand

@@ -1,5 +1,6 @@
 """What a worker does with its frames, and what it sends back."""
 
+import errno
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from cornersmith.runtime.io.gray import Pixels
 R = TypeVar("R")
 
 PARCEL_BYTES = 32 << 20  # of one file's results, from a worker that cannot stream them
+FAULTS = (ValueError, OSError, MemoryError)  # which spoil one file, and need not spoil the next
 
 
 class Job(Generic[R]):
@@ -71,8 +73,10 @@ class Files:
 Event = FrameResult[Any] | Failure | Overflow | Gathered
 
 
-def failure(source: Path, error: ValueError | OSError, opened_as: Path | None = None) -> Failure:
+def failure(source: Path, error: Exception, opened_as: Path | None = None) -> Failure:
     """Make sure that the error names the file, as the user named it."""
+    if isinstance(error, MemoryError):
+        error = OSError(errno.ENOMEM, "There is not enough memory for it")
     if isinstance(error, OSError) and error.errno:
         return Failure(source, OSError(error.errno, error.strerror, str(source)))
     message = str(error).replace(str(opened_as or source), str(source))
@@ -111,5 +115,5 @@ def _results(
             kept = frame.pixels if job.keep_pixels else None
             when = frame.number, frame.time, frame.rate
             yield FrameResult(source, *when, (width, height), job(frame), kept)
-    except (ValueError, OSError) as error:
+    except FAULTS as error:
         yield failure(source, error, opened_as)

@@ -177,3 +177,13 @@ def test_training_gives_the_tree_of_one_thread(folder, executor, workers):
     assert tree.nodes == expected.nodes
     assert tree.training.questions_per_pixel == expected.training.questions_per_pixel
     assert tree.training.frames == 85
+
+
+def test_a_file_too_large_for_memory_does_not_end_the_others(folder, executor):
+    sizes, failed = iter([1, 1 << 60, 1]), {}
+    files = [folder / f"{number}.png" for number in range(3)]
+    options = {"executor": executor, "workers": 1, "on_error": failed.setdefault}
+    results = list(map_frames(lambda _: np.empty(next(sizes), np.uint8), files, **options))
+    assert len(results) == 2
+    ((path, error),) = failed.items()
+    assert (error.filename, error.strerror) == (str(path), "There is not enough memory for it")
