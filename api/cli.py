@@ -5,8 +5,6 @@ import gc
 import os
 import pkgutil
 import signal
-import sys
-import threading
 import warnings
 from importlib import import_module
 from typing import Any
@@ -14,6 +12,7 @@ from typing import Any
 import click
 
 from cornersmith import commands
+from cornersmith.commands._process import own_streams, stoppable
 from cornersmith.commands._terminal import described, one_line
 
 
@@ -21,11 +20,13 @@ class _Commands(click.Group):
     """Loads only the command that runs, and turns bad input into one line."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not args and "args" not in kwargs:  # the whole process is this command
-            # NumPy's idle BLAS threads would spin for 2^28 cycles, on cores that decoding needs.
-            os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-            atexit.register(gc.freeze)  # taking every module apart is a tenth of a short run
-        return super().__call__(*args, **kwargs)
+        if args or "args" in kwargs:  # the process is not this command's alone
+            return super().__call__(*args, **kwargs)
+        # NumPy's idle BLAS threads would spin for 2^28 cycles, on cores that decoding needs.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+        atexit.register(gc.freeze)  # taking every module apart is a tenth of a short run
+        with own_streams():
+            return super().__call__(**kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (found.name for found in pkgutil.iter_modules(commands.__path__))
@@ -41,12 +42,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         # Pillow warns of odd metadata. What spoils the pixels is raised as an error.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
-        if threading.current_thread() is threading.main_thread():
-            # Unwind when told to stop, so that unfinished outputs are removed.
-            previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
         try:
-            return super().invoke(ctx)
+            with stoppable():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except click.UsageError as error:

@@ -126,7 +126,7 @@ def test_libraries_add_no_lines_of_their_own(save):
     assert "a.tif is truncated" in line
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stopping_leaves_the_old_output_and_nothing_else(stop):
     Path("old.mp4").write_text("old")
     before = contents()

@@ -32,3 +32,4 @@ def refusal(line):
 def heed_ctrl_c():
     """A `preexec_fn`. Tests that run in a shell's background ignore Ctrl-C, as would a child."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # which nohup ignores
