@@ -68,6 +68,16 @@ size_t cs_detect(const cs_detector *detector, const cs_image *image,
     return count;
 }
 
+size_t cs_detect_packed(const cs_detector *detector, const void *pixels, int32_t width, int32_t height,
+                        int backend, int32_t threshold, int suppression, void *workspace,
+                        cs_point *points, int32_t *scores, size_t capacity)
+{
+    const cs_image image = {pixels, width, width, height, 8};
+    const cs_detect_options options = {
+        .backend = (cs_backend)backend, .threshold = threshold, .suppression = (cs_suppression)suppression};
+    return cs_detect(detector, &image, &options, workspace, points, scores, capacity);
+}
+
 size_t cs_select_corners(const cs_image *image, cs_point *points, int32_t *scores, size_t count,
                          size_t quota, void *spread_workspace)
 {

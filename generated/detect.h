@@ -45,6 +45,11 @@ size_t cs_detect(const cs_detector *detector, const cs_image *image,
                  const cs_detect_options *options, void *workspace, cs_point *points,
                  int32_t *scores, size_t capacity);
 
+/* The same, for an 8-bit image with no gaps between its rows and no mask. */
+size_t cs_detect_packed(const cs_detector *detector, const void *pixels, int32_t width, int32_t height,
+                        int backend, int32_t threshold, int suppression, void *workspace,
+                        cs_point *points, int32_t *scores, size_t capacity);
+
 /* Finds the `quota` best corners, in raster order, and returns how many it wrote. The threshold
  * is a floor: the search starts higher where it can, so a low one costs little. */
 size_t cs_detect_best_workspace(int32_t width, int32_t bits, size_t quota);

@@ -21,6 +21,12 @@ static void run(const test_case *test, const cs_image *image, const uint8_t *mas
     int32_t *scores = malloc(count * sizeof *scores);
 
     count = (best ? cs_detect_best : cs_detect)(cs_fast9(), image, &options, workspace, points, scores, count);
+    if (image->bits == 8 && !test->quota) {
+        const cs_detect_options unmasked = {backend, test->threshold, options.suppression, NULL, 0, 0, 0};
+        const size_t packed = cs_detect_packed(cs_fast9(), image->pixels, image->width, image->height, backend,
+                                               test->threshold, test->suppression, workspace, NULL, NULL, 0);
+        if (packed != cs_detect(cs_fast9(), image, &unmasked, workspace, NULL, NULL, 0)) exit(1);
+    }
     if (test->spread) {
         void *cells = malloc(cs_spread_workspace(image->width));
         count = cs_select_corners(image, points, scores, count, test->quota, cells);
