@@ -7,7 +7,6 @@
 /* With fewer on either side, rounding the descriptors costs more than it saves. */
 #define SCREENED_MIN_COUNT 6
 #define CHUNK_WORDS 32768
-#define LARGEST_CHUNK 512
 
 int32_t cs_euclidean_search(cs_backend backend, const cs_search *search, cs_arena *arena, cs_neighbours found)
 {
@@ -16,7 +15,7 @@ int32_t cs_euclidean_search(cs_backend backend, const cs_search *search, cs_aren
     const size_t words = (size_t)(search->length + 1) / 2, word = sizeof(int32_t);
     cs_euclidean_space s = {.nearest_query = cs_arena_take(arena, candidates * word)};
     if (CS_MIN(queries, candidates) >= SCREENED_MIN_COUNT) {
-        const size_t fitting = CS_MIN(CHUNK_WORDS / words, LARGEST_CHUNK);
+        const size_t fitting = CS_MIN(CHUNK_WORDS / words, CS_LARGEST_CHUNK);
         const size_t chunk = (fitting + CS_PRODUCT_COLUMNS - 1) / CS_PRODUCT_COLUMNS * CS_PRODUCT_COLUMNS;
         s.chunk = (int32_t)chunk, s.words = (int32_t)words;
         s.queries = cs_arena_take(arena, queries * words * word);

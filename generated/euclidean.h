@@ -14,12 +14,13 @@
 /* The product takes this many queries at a time, and up to this many candidates on any back end. */
 #define CS_PRODUCT_ROWS 4
 #define CS_PRODUCT_COLUMNS 32
+#define CS_LARGEST_CHUNK 512
 
 /* A word holds two rounded values. Candidates are screened a chunk at a time, which stays in cache. */
 typedef struct {
     int32_t *nearest_query;  /* of each candidate that is some query's nearest, if the search is mutual */
     int32_t chunk, words;    /* candidates in a chunk, or 0 for no product; words in a descriptor */
-    int32_t *queries, *query_norms;
+    int32_t *queries, *query_norms; /* the values times -2, as in |a - b|^2 = |a|^2 + |b|^2 - 2 a.b */
     int32_t *panels, *norms; /* the chunk, with the same word of neighbouring candidates side by side */
     int32_t *records;        /* the rounded square from each of the chunk to its nearest query so far */
     int32_t *limits;         /* and that past which no query can be nearer */

@@ -13,44 +13,70 @@ CS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512v
 
 typedef __m512i vi32;
 #define I32_LANES 16
+typedef __m512 vf32;
+typedef __m512d vf64;
 
-static inline vi32 i32_no_sums(void)
+static inline vf32 f32_load(const float *from)
 {
-    return _mm512_setzero_si512();
+    return _mm512_loadu_ps(from);
 }
 
-/* Each lane holds two signed values of 16 bits. */
-static inline vi32 i32_load_pairs(const int32_t *from)
+static inline void f32_store(float *to, vf32 value)
+{
+    _mm512_storeu_ps(to, value);
+}
+
+static inline vf64 f64_from_floats(const float *from)
+{
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
+static inline void f64_store(double *to, vf64 value)
+{
+    _mm512_storeu_pd(to, value);
+}
+
+static inline vi32 i32_plus(vi32 a, int32_t b)
+{
+    return _mm512_add_epi32(a, _mm512_set1_epi32(b));
+}
+
+static inline vi32 i32_load(const int32_t *from)
 {
     return _mm512_loadu_si512((const vi32 *)from);
 }
 
-/* Adds the dot product of each lane's pair with one other pair. */
+/* Each lane holds two signed values of 16 bits. Adds their dot product with one other pair. */
 static inline vi32 i32_add_pair_products(vi32 sums, vi32 pairs, int32_t pair)
 {
-    return _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi32(pair)));
+    return _mm512_dpwssd_epi32(sums, pairs, _mm512_set1_epi32(pair));
 }
 
-static inline void i32_store_sums(int32_t *to, vi32 sums)
+static inline void i32_store(int32_t *to, vi32 sums)
 {
     _mm512_storeu_si512((vi32 *)to, sums);
+}
+
+static inline vi32 i32_min(vi32 a, vi32 b)
+{
+    return _mm512_min_epi32(a, b);
+}
+
+/* A bit for each lane of `a` that is greater than both its own limit and a common one. */
+static inline uint32_t i32_above_both(vi32 a, vi32 own, int32_t common)
+{
+    return _mm512_cmpgt_epi32_mask(a, _mm512_max_epi32(own, _mm512_set1_epi32(common)));
 }
 
 /* Sums run in this many lanes on every back end, so that all of them round alike. */
 #define LANES 16
 #define PANEL (2 * I32_LANES)
-/* The longest descriptor is scaled to this, so that no rounded square reaches FAR. */
+/* The longest descriptor is scaled to this, so that twice a value fits and no rounded square reaches FAR. */
 #define LONGEST 16000
 #define FAR 1200000000
 #define TINY 1e-30f    /* a smaller square may have underflowed */
 #define MODERATE 1e14f /* a smaller square cannot take a value out of bounds */
 #define PREFETCH_FLOATS 1024
-
-static const uint32_t bits[CS_PRODUCT_COLUMNS] = {
- 1u << 0, 1u << 1, 1u << 2, 1u << 3, 1u << 4, 1u << 5, 1u << 6, 1u << 7, 1u << 8, 1u << 9, 1u << 10,
- 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15, 1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21,
- 1u << 22, 1u << 23, 1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31,
-};
 
 typedef struct {
     const cs_search *search;
@@ -80,47 +106,41 @@ static inline int is_bounded(const float *values, ptrdiff_t count)
 static inline float float_square(const float *a, const float *b, ptrdiff_t length)
 {
     const ptrdiff_t whole = length / LANES * LANES;
-    float sums[LANES] = {0}, rest = 0;
+    vf32 sums[1] = {0};
+    float last[16], rest = 0;
     for (ptrdiff_t i = 0; i < whole; i += LANES) {
-        CS_KEEP_LOOP
-        for (int lane = 0; lane < LANES; lane++) {
-            const float gap = (float)a[i + lane] - b[i + lane];
-            sums[lane] += gap * gap;
+        for (int k = 0; k < 1; k++) {
+            const vf32 gap = f32_load(a + i + 16 * k) - f32_load(b + i + 16 * k);
+            sums[k] += gap * gap;
         }
     }
     for (ptrdiff_t i = whole; i < length; i++) rest += ((float)a[i] - b[i]) * ((float)a[i] - b[i]);
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 8; lane++) sums[lane] += sums[lane + 8];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 4; lane++) sums[lane] += sums[lane + 4];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 2; lane++) sums[lane] += sums[lane + 2];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 1; lane++) sums[lane] += sums[lane + 1];
-    return sums[0] + rest;
+    f32_store(last, sums[0]);
+    for (int k = 0; k < 8; k++) last[k] += last[k + 8];
+    for (int k = 0; k < 4; k++) last[k] += last[k + 4];
+    for (int k = 0; k < 2; k++) last[k] += last[k + 2];
+    for (int k = 0; k < 1; k++) last[k] += last[k + 1];
+    return last[0] + rest;
 }
 
 static inline double double_square(const float *a, const float *b, ptrdiff_t length)
 {
     const ptrdiff_t whole = length / LANES * LANES;
-    double sums[LANES] = {0}, rest = 0;
+    vf64 sums[2] = {0};
+    double last[8], rest = 0;
     for (ptrdiff_t i = 0; i < whole; i += LANES) {
-        CS_KEEP_LOOP
-        for (int lane = 0; lane < LANES; lane++) {
-            const double gap = (double)a[i + lane] - b[i + lane];
-            sums[lane] += gap * gap;
+        for (int k = 0; k < 2; k++) {
+            const vf64 gap = f64_from_floats(a + i + 8 * k) - f64_from_floats(b + i + 8 * k);
+            sums[k] += gap * gap;
         }
     }
     for (ptrdiff_t i = whole; i < length; i++) rest += ((double)a[i] - b[i]) * ((double)a[i] - b[i]);
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 8; lane++) sums[lane] += sums[lane + 8];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 4; lane++) sums[lane] += sums[lane + 4];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 2; lane++) sums[lane] += sums[lane + 2];
-    CS_KEEP_LOOP
-    for (int lane = 0; lane < 1; lane++) sums[lane] += sums[lane + 1];
-    return sums[0] + rest;
+    for (int k = 0; k < 1; k++) sums[k] += sums[k + 1];
+    f64_store(last, sums[0]);
+    for (int k = 0; k < 4; k++) last[k] += last[k + 4];
+    for (int k = 0; k < 2; k++) last[k] += last[k + 2];
+    for (int k = 0; k < 1; k++) last[k] += last[k + 1];
+    return last[0] + rest;
 }
 
 static inline uint32_t measure(const cs_search *search, int32_t query, int32_t candidate)
@@ -223,23 +243,28 @@ static int32_t fill_chunk(const job *j, int32_t first, int32_t count)
     return columns;
 }
 
-/* The products of the chunk with the queries from `first` on. The last stands for any past the end. */
+/* The chunk's rounded squares to the queries from `first` on. The last stands for any past the end. */
 static void multiply(const job *j, int32_t first, int32_t columns)
 {
     const cs_euclidean_space *s = j->space;
     const ptrdiff_t words = s->words;
-    const int32_t *query0 = s->queries + CS_MIN(first + 0, j->search->query_count - 1) * words;
-    const int32_t *query1 = s->queries + CS_MIN(first + 1, j->search->query_count - 1) * words;
-    const int32_t *query2 = s->queries + CS_MIN(first + 2, j->search->query_count - 1) * words;
-    const int32_t *query3 = s->queries + CS_MIN(first + 3, j->search->query_count - 1) * words;
+    int32_t *products = s->products;
+    const int32_t index0 = CS_MIN(first + 0, j->search->query_count - 1);
+    const int32_t *query0 = s->queries + index0 * words, norm0 = s->query_norms[index0];
+    const int32_t index1 = CS_MIN(first + 1, j->search->query_count - 1);
+    const int32_t *query1 = s->queries + index1 * words, norm1 = s->query_norms[index1];
+    const int32_t index2 = CS_MIN(first + 2, j->search->query_count - 1);
+    const int32_t *query2 = s->queries + index2 * words, norm2 = s->query_norms[index2];
+    const int32_t index3 = CS_MIN(first + 3, j->search->query_count - 1);
+    const int32_t *query3 = s->queries + index3 * words, norm3 = s->query_norms[index3];
     for (ptrdiff_t c = 0; c < columns; c += PANEL) {
         const int32_t *panel = s->panels + c * words;
-        vi32 left0 = i32_no_sums(), right0 = left0;
-        vi32 left1 = i32_no_sums(), right1 = left1;
-        vi32 left2 = i32_no_sums(), right2 = left2;
-        vi32 left3 = i32_no_sums(), right3 = left3;
+        vi32 left0 = i32_plus(i32_load(s->norms + c), norm0), right0 = i32_plus(i32_load(s->norms + c + I32_LANES), norm0);
+        vi32 left1 = i32_plus(i32_load(s->norms + c), norm1), right1 = i32_plus(i32_load(s->norms + c + I32_LANES), norm1);
+        vi32 left2 = i32_plus(i32_load(s->norms + c), norm2), right2 = i32_plus(i32_load(s->norms + c + I32_LANES), norm2);
+        vi32 left3 = i32_plus(i32_load(s->norms + c), norm3), right3 = i32_plus(i32_load(s->norms + c + I32_LANES), norm3);
         for (ptrdiff_t w = 0; w < words; w++, panel += PANEL) {
-            const vi32 left = i32_load_pairs(panel), right = i32_load_pairs(panel + I32_LANES);
+            const vi32 left = i32_load(panel), right = i32_load(panel + I32_LANES);
             left0 = i32_add_pair_products(left0, left, query0[w]);
             right0 = i32_add_pair_products(right0, right, query0[w]);
             left1 = i32_add_pair_products(left1, left, query1[w]);
@@ -249,14 +274,14 @@ static void multiply(const job *j, int32_t first, int32_t columns)
             left3 = i32_add_pair_products(left3, left, query3[w]);
             right3 = i32_add_pair_products(right3, right, query3[w]);
         }
-        i32_store_sums(s->products + 0 * columns + c, left0);
-        i32_store_sums(s->products + 0 * columns + c + I32_LANES, right0);
-        i32_store_sums(s->products + 1 * columns + c, left1);
-        i32_store_sums(s->products + 1 * columns + c + I32_LANES, right1);
-        i32_store_sums(s->products + 2 * columns + c, left2);
-        i32_store_sums(s->products + 2 * columns + c + I32_LANES, right2);
-        i32_store_sums(s->products + 3 * columns + c, left3);
-        i32_store_sums(s->products + 3 * columns + c + I32_LANES, right3);
+        i32_store(products + 0 * columns + c, left0);
+        i32_store(products + 0 * columns + c + I32_LANES, right0);
+        i32_store(products + 1 * columns + c, left1);
+        i32_store(products + 1 * columns + c + I32_LANES, right1);
+        i32_store(products + 2 * columns + c, left2);
+        i32_store(products + 2 * columns + c + I32_LANES, right2);
+        i32_store(products + 3 * columns + c, left3);
+        i32_store(products + 3 * columns + c + I32_LANES, right3);
     }
 }
 
@@ -277,38 +302,52 @@ static inline void challenge(const job *j, int32_t query, int32_t first, int32_t
         *holder = query, s->records[c] = square, s->limits[c] = limit;
 }
 
+/* No less than the second least value: it is the second of the least in each of several lanes. */
+static inline int32_t second_least(const int32_t *values, int32_t count)
+{
+    vi32 running[LANES / I32_LANES];
+    int32_t least[LANES], first = INT32_MAX;
+    uint32_t gap = UINT32_MAX; /* which wraps to no gap, if all are equal */
+    for (int k = 0; k < LANES / I32_LANES; k++) running[k] = i32_load(values + k * I32_LANES);
+    for (ptrdiff_t c = LANES; c < count; c += LANES)
+        for (int k = 0; k < LANES / I32_LANES; k++) running[k] = i32_min(running[k], i32_load(values + c + k * I32_LANES));
+    for (int k = 0; k < LANES / I32_LANES; k++) i32_store(least + k * I32_LANES, running[k]);
+    CS_KEEP_LOOP
+    for (int lane = 0; lane < LANES; lane++) first = CS_MIN(first, least[lane]);
+    CS_KEEP_LOOP
+    for (int lane = 0; lane < LANES; lane++) {
+        const uint32_t above = (uint32_t)(least[lane] - first - 1);
+        gap = CS_MIN(gap, above);
+    }
+    return first + (int32_t)(gap + 1);
+}
+
 /* Measures the pairs of a query with the chunk that may be among the nearest of either. */
 static void screen(const job *j, int32_t query, int32_t first, int32_t count, int32_t columns, int32_t *restrict squares)
 {
     const cs_search *search = j->search;
     const cs_euclidean_space *s = j->space;
-    const int32_t norm = s->query_norms[query], *norms = s->norms;
-    for (int32_t c = 0; c < columns; c++) squares[c] = norm + norms[c] - 2 * squares[c];
     if (search->predicted)
-        for (int32_t c = 0; c < count; c++) squares[c] |= (cs_is_nearby(search, query, first + c) - 1) & INT32_MAX;
-
-    /* The second least of the lanes' least squares is no less than the second least of all. */
-    int32_t least[LANES];
-    cs_nearest_two two = {FAR, FAR};
-    memcpy(least, squares, sizeof least);
-    for (ptrdiff_t c = LANES; c < columns; c += LANES) {
-        CS_KEEP_LOOP
-        for (int lane = 0; lane < LANES; lane++) least[lane] = CS_MIN(least[lane], squares[c + lane]);
-    }
-    for (int lane = 0; lane < LANES; lane++) cs_offer(&two, (uint32_t)least[lane]);
-    const int32_t here = limit_for(j, sqrt((double)(int32_t)two.second) + j->slack);
+        for (int32_t c = 0; c < count; c++) squares[c] = cs_is_nearby(search, query, first + c) ? squares[c] : FAR;
+    const int32_t here = limit_for(j, sqrt(second_least(squares, columns)) + j->slack);
     const int32_t before = limit_for(j, (double)distance_of(j->nearest[query].second) * j->scale);
-    const int32_t limit = CS_MIN(here, before);
+    const int32_t limit = CS_MIN(here, before), *limits = s->limits;
 
-    for (ptrdiff_t start = 0; start < columns; start += CS_PRODUCT_COLUMNS) {
-        const int32_t *limits = s->limits + start;
-        uint32_t passed = 0;
-        CS_KEEP_LOOP
-        for (int c = 0; c < CS_PRODUCT_COLUMNS; c++) passed |= -(uint32_t)(squares[start + c] <= CS_MAX(limit, limits[c])) & bits[c];
-        for (; passed; passed &= passed - 1) {
-            const int32_t c = (int32_t)start + __builtin_ctz(passed);
+    /* Listing the runs of columns that have a near one spares a mispredicted branch for each. */
+    struct { int32_t start; uint32_t near; } runs[CS_LARGEST_CHUNK / CS_PRODUCT_COLUMNS];
+    int32_t run_count = 0;
+    for (int32_t start = 0; start < columns; start += CS_PRODUCT_COLUMNS) {
+        uint32_t beyond = 0;
+        for (int c = 0; c < CS_PRODUCT_COLUMNS; c += I32_LANES)
+            beyond |= i32_above_both(i32_load(squares + start + c), i32_load(limits + start + c), limit) << c;
+        runs[run_count].start = start, runs[run_count].near = ~beyond;
+        run_count += ~beyond != 0;
+    }
+    for (int32_t i = 0; i < run_count; i++) {
+        for (uint32_t near = runs[i].near; near; near &= near - 1) {
+            const int32_t c = runs[i].start + __builtin_ctz(near);
             if (squares[c] <= limit) cs_offer(j->nearest + query, CS_NEIGHBOUR(measure(search, query, first + c), first + c));
-            if (squares[c] <= s->limits[c]) challenge(j, query, first, c, squares[c]);
+            if (squares[c] <= limits[c]) challenge(j, query, first, c, squares[c]);
         }
     }
 }
@@ -327,6 +366,7 @@ static int32_t search_by_product(const cs_search *search, const cs_euclidean_spa
 
     for (ptrdiff_t q = 0; q < search->query_count; q++) {
         s->query_norms[q] = round_values(&j, row_of(search, search->queries, q));
+        for (int32_t i = 0; i < search->length; i++) s->rounded[i] *= -2;
         memcpy(s->queries + q * s->words, s->rounded, (size_t)s->words * sizeof *s->queries);
     }
     for (int32_t first = 0; first < search->candidate_count; first += s->chunk) {

@@ -21,6 +21,7 @@ LANES = {
         *(Lane(f"u{bits}", f"uint{bits}_t") for bits in (8, 16, 32, 64)),
         *(Lane(f"i{bits}", f"int{bits}_t") for bits in (8, 16, 32)),
         Lane("f32", "float"),
+        Lane("f64", "double"),
     )
 }
 
@@ -57,9 +58,9 @@ class Isa:
     def vector_type(self, lane: Lane) -> str:
         """Return the C type of one vector."""
         if self.family is X86:
-            return f"__m{self.bits}" if lane.name == "f32" else f"__m{self.bits}i"
+            return f"__m{self.bits}" + {"f32": "", "f64": "d"}.get(lane.name, "i")
         if self.family is ARM:
-            element = "float32" if lane.name == "f32" else lane.ctype.removesuffix("_t")
+            element = f"float{lane.bits}" if lane.name[0] == "f" else lane.ctype.removesuffix("_t")
             return f"{element}x{self.lanes(lane)}_t"
         return lane.ctype
 
