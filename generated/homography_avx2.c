@@ -5,7 +5,7 @@
  * compiler turns it into vector code; t + |t| stands for twice max(t, 0). */
 #include <math.h>
 
-#include "homography_deck.h"
+#include "homography_table.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -104,98 +104,6 @@ void cs_homography_errors_avx2(const cs_match_table *table, const double h[9],
         const cs_vec2 source = {table->x[i], table->y[i]}, seen = {table->u[i], table->v[i]};
         squares[i] = cs_squared_error(h, source, seen);
     }
-}
-
-/* The algebra is that of cs_homography_from_four. The four ratios go as the points' depths, which
- * differ far more in most wrong samples than in most samples of a plane that is seen edge on. */
-#define DEPTH_RANGE 8
-static inline void measure_samples(const cs_deck *deck, cs_deal *restrict deal)
-{
-    const int32_t mirror = deal->allow_mirror != 0;
-    for (int round = 0; round < CS_DEAL_ROUNDS; round++) {
-        const uint32_t *drawn = deal->starts[round];
-        const ptrdiff_t start[4] = {drawn[0], drawn[1], drawn[2], drawn[3]};
-        CS_KEEP_LOOP
-        for (int lane = 0; lane < CS_TABLE_LANES; lane++) {
-            const int sample = round * CS_TABLE_LANES + lane;
-            const float x0 = deck->x[start[0] + lane], x1 = deck->x[start[1] + lane],
-                        x2 = deck->x[start[2] + lane], x3 = deck->x[start[3] + lane];
-            const float y0 = deck->y[start[0] + lane], y1 = deck->y[start[1] + lane],
-                        y2 = deck->y[start[2] + lane], y3 = deck->y[start[3] + lane];
-            const float u0 = deck->u[start[0] + lane], u1 = deck->u[start[1] + lane],
-                        u2 = deck->u[start[2] + lane], u3 = deck->u[start[3] + lane];
-            const float v0 = deck->v[start[0] + lane], v1 = deck->v[start[1] + lane],
-                        v2 = deck->v[start[2] + lane], v3 = deck->v[start[3] + lane];
-            const float r0 = ((u1 - u3) * (v2 - v3) - (v1 - v3) * (u2 - u3)) /
-                             ((x1 - x3) * (y2 - y3) - (y1 - y3) * (x2 - x3));
-            const float r1 = ((u2 - u3) * (v0 - v3) - (v2 - v3) * (u0 - u3)) /
-                             ((x2 - x3) * (y0 - y3) - (y2 - y3) * (x0 - x3));
-            const float r2 = ((u0 - u3) * (v1 - v3) - (v0 - v3) * (u1 - u3)) /
-                             ((x0 - x3) * (y1 - y3) - (y0 - y3) * (x1 - x3));
-            const float r3 = ((u1 - u0) * (v2 - v0) - (v1 - v0) * (u2 - u0)) /
-                             ((x1 - x0) * (y2 - y0) - (y1 - y0) * (x2 - x0));
-            const float low01 = CS_MIN(r0, r1), low23 = CS_MIN(r2, r3), low = CS_MIN(low01, low23);
-            const float high01 = CS_MAX(r0, r1), high23 = CS_MAX(r2, r3), high = CS_MAX(high01, high23);
-            deal->valid[sample] = (high < DEPTH_RANGE * low) | ((low > DEPTH_RANGE * high) & mirror);
-            deal->ratios[0][sample] = r0;
-            deal->ratios[1][sample] = r1;
-            deal->ratios[2][sample] = r2;
-        }
-    }
-}
-
-/* Counts the probes that a sample's homography passes near, other than its own matches. */
-static inline int32_t count_witnesses(const cs_deck *deck, const cs_deal *deal, uint32_t sample)
-{
-    const uint32_t *start = deal->starts[sample / CS_TABLE_LANES], lane = sample % CS_TABLE_LANES;
-    const float x0 = deck->x[start[0] + lane], x1 = deck->x[start[1] + lane],
-                x2 = deck->x[start[2] + lane];
-    const float y0 = deck->y[start[0] + lane], y1 = deck->y[start[1] + lane],
-                y2 = deck->y[start[2] + lane];
-    const float u0 = deck->u[start[0] + lane], u1 = deck->u[start[1] + lane],
-                u2 = deck->u[start[2] + lane];
-    const float v0 = deck->v[start[0] + lane], v1 = deck->v[start[1] + lane],
-                v2 = deck->v[start[2] + lane];
-    const float r0 = deal->ratios[0][sample];
-    const float a0 = r0 * (y1 - y2), b0 = r0 * (x2 - x1), c0 = -(a0 * x1 + b0 * y1);
-    const float r1 = deal->ratios[1][sample];
-    const float a1 = r1 * (y2 - y0), b1 = r1 * (x0 - x2), c1 = -(a1 * x2 + b1 * y2);
-    const float r2 = deal->ratios[2][sample];
-    const float a2 = r2 * (y0 - y1), b2 = r2 * (x1 - x0), c2 = -(a2 * x0 + b2 * y0);
-    const float h[9] = {
- a0 * u0 + a1 * u1 + a2 * u2, b0 * u0 + b1 * u1 + b2 * u2, c0 * u0 + c1 * u1 + c2 * u2,
- a0 * v0 + a1 * v1 + a2 * v2, b0 * v0 + b1 * v1 + b2 * v2, c0 * v0 + c1 * v1 + c2 * v2,
-        a0 + a1 + a2, b0 + b1 + b2, c0 + c1 + c2,
-    };
-    int32_t near = 0;
-    for (int32_t i = 0; i < deal->blocks * CS_TABLE_LANES; i++) {
-        const float x = deal->x[i], y = deal->y[i], w = h[6] * x + h[7] * y + h[8];
-        const float du = h[0] * x + h[1] * y + h[2] - deal->u[i] * w;
-        const float dv = h[3] * x + h[4] * y + h[5] - deal->v[i] * w;
-        near += fabsf(du) + fabsf(dv) < fabsf(w);
-    }
-    for (int i = 0; i < 4; i++) near -= deck->probed[start[i] + lane];
-    return near;
-}
-
-int32_t cs_homography_screen_avx2(const cs_deck *deck, cs_deal *restrict deal)
-{
-    int32_t count = 0, kept = 0;
-    measure_samples(deck, deal);
-    CS_PRAGMA(GCC unroll 8)
-    for (int sample = 0; sample < CS_DEAL_SAMPLES; sample++) {
-        deal->kept[count] = (uint8_t)sample;
-        count += deal->valid[sample];
-    }
-    deal->hypotheses = count;
-    for (int32_t k = 0; k < count; k++) deal->witnesses[k] = count_witnesses(deck, deal, deal->kept[k]);
-    for (int32_t k = 0; k < count; k++) {
-        const int32_t witnesses = deal->witnesses[k];
-        deal->kept[kept] = deal->kept[k];
-        deal->witnesses[kept] = witnesses;
-        kept += witnesses > 0;
-    }
-    return kept;
 }
 
 CS_END_TARGET

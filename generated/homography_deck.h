@@ -32,8 +32,7 @@ typedef struct {
     int32_t hypotheses;                 /* samples that gave a homography */
     uint8_t kept[CS_DEAL_SAMPLES];      /* those that a probe bore out */
     int32_t witnesses[CS_DEAL_SAMPLES]; /* how many probes bore out each of those */
-    int32_t valid[CS_DEAL_SAMPLES];
-    float ratios[3][CS_DEAL_SAMPLES];
+    float areas[3][CS_DEAL_SAMPLES], ratios[3][CS_DEAL_SAMPLES], matrices[CS_DEAL_SAMPLES][9];
 } cs_deal;
 
 /* Fills in `hypotheses`, `kept` and `witnesses`, and returns how many were kept. */

@@ -22,4 +22,8 @@ _FILES = (
 
 def sources() -> dict[str, str]:
     plain = {name: render(f"homography/{name}.j2") for name in _FILES}
-    return plain | render_kernels("homography/homography_kernel.c.j2", "homography")
+    return (
+        plain
+        | render_kernels("homography/homography_kernel.c.j2", "homography")
+        | render_kernels("homography/homography_screen.c.j2", "homography_screen")
+    )
