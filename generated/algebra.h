@@ -6,14 +6,24 @@
 #define CS_ALGEBRA_H
 
 #include "homography.h"
+#include "internal.h"
+
+/* Short loops of changing lengths mispredict. Firmware that is built for size keeps them. */
+#ifdef __OPTIMIZE_SIZE__
+#define CS_UNROLL
+#else
+#define CS_UNROLL CS_PRAGMA(GCC unroll 9)
+#endif
 
 /* Solves a x = b for a symmetric n-by-n matrix, of which only the lower triangle is read. The
  * solution replaces b, and a is destroyed. Returns 0 unless a is safely positive definite. */
 static inline int cs_solve_symmetric(int n, double *a, double *b)
 {
     /* a = L D L'. L D stays below the diagonal, L' goes above it and 1/D on it. */
+    CS_UNROLL
     for (int i = 0; i < n; i++) {
         double *row = a + i * n, pivot = row[i];
+        CS_UNROLL
         for (int j = 0; j < i; j++) {
             for (int k = 0; k < j; k++) row[j] -= row[k] * a[k * n + j];
             a[j * n + i] = row[j] * a[j * n + j];
@@ -23,6 +33,7 @@ static inline int cs_solve_symmetric(int n, double *a, double *b)
         if (!(pivot > 1e-13 * row[i])) return 0;
         row[i] = 1 / pivot;
     }
+    CS_UNROLL
     for (int i = n - 1; i >= 0; i--) {
         b[i] *= a[i * n + i];
         for (int j = i + 1; j < n; j++) b[i] -= a[i * n + j] * b[j];

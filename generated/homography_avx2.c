@@ -12,6 +12,18 @@
 
 CS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
 
+static inline double f64_sum_of_quads(__m256d low, __m256d high)
+{
+    const __m128d two = _mm256_castpd256_pd128(low + high) + _mm256_extractf128_pd(low + high, 1);
+    return two[0] + two[1];
+}
+
+/* The order is the same on every back end, so that all round alike. */
+static inline double f64_sum_of_eight(const double *a)
+{
+    return f64_sum_of_quads(_mm256_loadu_pd(a), _mm256_loadu_pd(a + 4));
+}
+
 /* Each match adds its weight times (1 - e^2)^2, where its error e is under 1. */
 float cs_homography_support_avx2(const cs_match_block *blocks, int32_t count, const float h[9])
 {
@@ -88,13 +100,8 @@ void cs_homography_normal_avx2(const cs_match_table *table, const double h[9],
             total[32][lane] += pull[2] * q1;
         }
     }
-    for (int k = 0; k < 33; k++) {
-        for (int lane = 0; lane < 4; lane++) total[k][lane] += total[k][lane + 4];
-        for (int lane = 0; lane < 2; lane++) total[k][lane] += total[k][lane + 2];
-        for (int lane = 0; lane < 1; lane++) total[k][lane] += total[k][lane + 1];
-    }
-    for (int k = 0; k < 24; k++) sums->moments[k / 6][k % 6] = total[k][0];
-    for (int k = 0; k < 9; k++) sums->gradient[k] = total[24 + k][0];
+    for (int k = 0; k < 24; k++) sums->moments[k / 6][k % 6] = f64_sum_of_eight(total[k]);
+    for (int k = 0; k < 9; k++) sums->gradient[k] = f64_sum_of_eight(total[24 + k]);
 }
 
 void cs_homography_errors_avx2(const cs_match_table *table, const double h[9],

@@ -10,6 +10,12 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+/* The order is the same on every back end, so that all round alike. */
+static inline double f64_sum_of_eight(const double *a)
+{
+    return ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7]));
+}
+
 /* Each match adds its weight times (1 - e^2)^2, where its error e is under 1. */
 float cs_homography_support_sse2(const cs_match_block *blocks, int32_t count, const float h[9])
 {
@@ -86,13 +92,8 @@ void cs_homography_normal_sse2(const cs_match_table *table, const double h[9],
             total[32][lane] += pull[2] * q1;
         }
     }
-    for (int k = 0; k < 33; k++) {
-        for (int lane = 0; lane < 4; lane++) total[k][lane] += total[k][lane + 4];
-        for (int lane = 0; lane < 2; lane++) total[k][lane] += total[k][lane + 2];
-        for (int lane = 0; lane < 1; lane++) total[k][lane] += total[k][lane + 1];
-    }
-    for (int k = 0; k < 24; k++) sums->moments[k / 6][k % 6] = total[k][0];
-    for (int k = 0; k < 9; k++) sums->gradient[k] = total[24 + k][0];
+    for (int k = 0; k < 24; k++) sums->moments[k / 6][k % 6] = f64_sum_of_eight(total[k]);
+    for (int k = 0; k < 9; k++) sums->gradient[k] = f64_sum_of_eight(total[24 + k]);
 }
 
 void cs_homography_errors_sse2(const cs_match_table *table, const double h[9],
