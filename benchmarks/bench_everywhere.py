@@ -83,6 +83,13 @@ def _others(frames: list[np.ndarray]) -> Iterator[Job]:
     )
     orb = cv2.ORB_create(500)
     yield "orb | ORB", cs.orb, partial(orb.detectAndCompute, mask=None), frames
+    for distance in (8, 20):
+        yield (
+            f"orb, {distance} px apart | ORB, which keeps none apart",
+            partial(cs.orb, min_distance=distance),
+            partial(orb.detectAndCompute, mask=None),
+            frames,
+        )
     marked = [(frame, cs.detect(frame, max_corners=500, min_distance=8)) for frame in frames]
     keyed = [(frame, corners.points, corners.to_keypoints()) for frame, corners in marked]
     yield (
@@ -130,6 +137,28 @@ def _small() -> None:
     )
 
 
+def _wide_samples() -> None:
+    """Show `to_gray` of wider samples beside the time that it takes only to read them."""
+    ours, gray = partial(cs.to_gray, order="bgr"), partial(cv2.cvtColor, code=cv2.COLOR_BGR2GRAY)
+    to_bytes = partial(cv2.convertScaleAbs, alpha=255)
+    rows = []
+    for width, height in SIZES[1:-1]:
+        frames = _frames(width, height)
+        colour = [np.dstack([frame, frame[::-1], frame[:, ::-1]]) for frame in frames]
+        for name, theirs, pictures, scale in (
+            ("uint16 colour", gray, colour, np.uint16(257)),
+            ("float32 colour", lambda frame: to_bytes(gray(frame)), colour, np.float32(1 / 255)),
+            ("float32 gray", to_bytes, frames, np.float32(1 / 255)),
+        ):
+            rivals = {"ours": ours, "theirs": theirs, "reading": lambda a: a.view(np.uint8).max()}
+            seconds = race(rivals, [picture * scale for picture in pictures], 5)
+            micros = (f"{each * 1e6:,.0f}" for each in seconds.values())
+            gain = f"{seconds['theirs'] / seconds['ours']:.1f}"
+            rows.append([name, f"{width}x{height}", *micros, gain])
+    columns = ["Samples", "Size", "Ours, µs", "OpenCV, µs", "Only reading, µs", "Gain"]
+    report(f"to_gray beside cvtColor and convertScaleAbs (target: {TARGET})", columns, rows)
+
+
 def _threads() -> None:
     rivals = {str(threads): partial(cs.detect, threads=threads) for threads in (1, 2)}
     rows = []
@@ -154,4 +183,5 @@ def run(data: Path | None) -> None:
     rows = [[*name.split(" | "), *each] for name, each in gains.items()]
     report(f"Speed-up on OpenCV (target: {TARGET} or more)", columns, rows)
     _small()
+    _wide_samples()
     _threads()

@@ -100,6 +100,27 @@ def compare(name: str, problems: list[Problem], rivals: dict[str, Estimator]) ->
         )
 
 
+def unrelated() -> None:
+    """Time searches that have nothing to find, and so may draw every sample that is allowed."""
+    rivals = {
+        "ours, 100,000": ours,
+        "USAC_FAST, 100,000": opencv(cv2.USAC_FAST, maxIters=100_000),
+        "ours, 2,000": lambda p: cs.find_homography(p.source, p.seen, max_iterations=2000),
+        "USAC_FAST, 2,000": opencv(cv2.USAC_FAST),
+        "RHO, 2,000": opencv(cv2.RHO),
+    }
+    rows = []
+    for count in (10, 20, 50, 150, 500, 2000):
+        problems = [synthetic(seed, count, 0, 0, ranked=False) for seed in range(8)]
+        cells = [
+            f"{seconds * 1e6:.0f} ({sum(rivals[name](p) is not None for p in problems)})"
+            for name, seconds in race(rivals, problems, rounds=3).items()
+        ]
+        rows.append((count, *cells))
+    title = "All wrong, by most samples: µs, and false fits in 8 (target: ≥ 2×)"
+    report(title, ("matches", *rivals), rows)
+
+
 def run(data: Path | None) -> None:
     columns = ("matches", "estimator", "µs", "time / ours", "median px", "mean px, capped at 3")
     columns += ("over 3 px",)
@@ -134,6 +155,7 @@ def run(data: Path | None) -> None:
     problems = [synthetic(seed, 500, 0.1, 0.5, ranked=False) for seed in range(50)]
     rows = list(compare("500, 10% right, σ 0.5, unsorted", problems, patient))
     report("Nine tenths wrong (target: ≥ 2× any that fails as seldom)", columns, rows)
+    unrelated()
 
     if scenes := list(sequences(data)):
         rivals["USAC_MAGSAC"] = opencv(cv2.USAC_MAGSAC)

@@ -18,6 +18,8 @@ import cornersmith as cs
 from benchmarks.timing import race, report
 from cornersmith.runtime.matching.hamming import nearest
 
+FLOAT_SHAPES = ((10, 10, 128), (50, 50, 128), (500, 500, 256), (2000, 2000, 256), (1, 100_000, 128))
+
 
 class Pair(NamedTuple):
     a: np.ndarray
@@ -66,9 +68,9 @@ def against_first(seconds: dict[str, float]) -> list[str]:
 def floats() -> None:
     views = skimage.data.stereo_motorcycle()[:2]
     sift = [cv2.SIFT_create(2000).detectAndCompute(view, None)[1] for view in views]
-    cases = {"2000×2000 SIFT": [indexed(*sift)]} | {
-        "{}×{} random, {} floats".format(*shape): float_pairs(*shape)
-        for shape in ((10, 10, 128), (50, 50, 128), (500, 500, 256), (1, 100_000, 128))
+    padded = [np.pad(rows[:1000], ((0, 1000), (0, 0))) for rows in sift]
+    cases = {"2000×2000 SIFT": [indexed(*sift)], "the same, half zeros": [indexed(*padded)]} | {
+        "{}×{} random, {} floats".format(*shape): float_pairs(*shape) for shape in FLOAT_SHAPES
     }
     matcher = cv2.BFMatcher(cv2.NORM_L2)
     rivals = {

@@ -29,6 +29,18 @@ typedef struct {
     float *zeros;     /* another */
 } cs_euclidean_space;
 
+static inline const float *cs_row_of(const cs_search *search, const void *descriptors, ptrdiff_t index)
+{
+    return (const float *)descriptors + index * search->length;
+}
+
+/* Whether a row repeats the one before, as padding does. It then loses every tie to that one. */
+static inline int cs_is_repeat(const cs_search *search, const void *descriptors, int32_t index)
+{
+    const float *row = cs_row_of(search, descriptors, index);
+    return index > 0 && !search->predicted && !__builtin_memcmp(row, row - search->length, (size_t)search->length * sizeof *row);
+}
+
 typedef int32_t cs_euclidean_kernel(const cs_search *search, const cs_euclidean_space *space, cs_nearest_two *nearest);
 cs_euclidean_kernel CS_VARIANTS(cs_euclidean);
 

@@ -87,11 +87,6 @@ typedef struct {
     double slack; /* the most by which rounding moves a scaled distance */
 } job;
 
-static inline const float *row_of(const cs_search *search, const void *descriptors, ptrdiff_t index)
-{
-    return (const float *)descriptors + index * search->length;
-}
-
 /* As integers, the bits of NaN are above those of any number. */
 static inline int is_bounded(const float *values, ptrdiff_t count)
 {
@@ -145,7 +140,7 @@ static inline double double_square(const float *a, const float *b, ptrdiff_t len
 
 static inline uint32_t measure(const cs_search *search, int32_t query, int32_t candidate)
 {
-    const float *a = row_of(search, search->queries, query), *b = row_of(search, search->candidates, candidate);
+    const float *a = cs_row_of(search, search->queries, query), *b = cs_row_of(search, search->candidates, candidate);
     return (cs_distance){.real = (float)sqrt(double_square(a, b, search->length))}.bits;
 }
 
@@ -163,11 +158,11 @@ static inline int is_farther(float square, uint64_t neighbour)
 
 static int32_t nearest_query_of(const cs_search *search, int32_t candidate)
 {
-    const float *values = row_of(search, search->candidates, candidate);
+    const float *values = cs_row_of(search, search->candidates, candidate);
     uint64_t nearest = CS_NO_NEIGHBOUR;
     for (int32_t q = 0; q < search->query_count; q++) {
         if (search->predicted && !cs_is_nearby(search, q, candidate)) continue;
-        if (is_farther(float_square(row_of(search, search->queries, q), values, search->length), nearest)) continue;
+        if (is_farther(float_square(cs_row_of(search, search->queries, q), values, search->length), nearest)) continue;
         const uint64_t neighbour = CS_NEIGHBOUR(measure(search, q, candidate), q);
         nearest = CS_MIN(nearest, neighbour);
     }
@@ -180,13 +175,13 @@ static int32_t search_directly(const cs_search *search, cs_nearest_two *nearest)
     const int32_t ahead = 1 + PREFETCH_FLOATS / search->length;
     if (!is_bounded(search->queries, (ptrdiff_t)search->query_count * search->length)) return -1;
     for (int32_t c = 0; c < search->candidate_count; c++) {
-        const float *values = row_of(search, search->candidates, c);
-        const float *later = row_of(search, search->candidates, CS_MIN(c + ahead, search->candidate_count - 1));
+        const float *values = cs_row_of(search, search->candidates, c);
+        const float *later = cs_row_of(search, search->candidates, CS_MIN(c + ahead, search->candidate_count - 1));
         int bounded = 0;
         for (int32_t i = 0; i < search->length; i += CS_LINE / sizeof *later) __builtin_prefetch(later + i);
         for (int32_t q = 0; q < search->query_count; q++) {
             if (search->predicted && !cs_is_nearby(search, q, c)) continue;
-            const float square = float_square(row_of(search, search->queries, q), values, search->length);
+            const float square = float_square(cs_row_of(search, search->queries, q), values, search->length);
             bounded |= square < MODERATE;
             if (!is_farther(square, nearest[q].second)) cs_offer(nearest + q, CS_NEIGHBOUR(measure(search, q, c), c));
         }
@@ -200,7 +195,7 @@ static float greatest_square(const cs_search *search, const void *descriptors, i
 {
     float greatest = 0;
     for (int32_t index = 0; index < count; index++) {
-        const float *values = row_of(search, descriptors, index);
+        const float *values = cs_row_of(search, descriptors, index);
         const float square = float_square(values, zeros, search->length);
         if (!(square < MODERATE) && !is_bounded(values, search->length)) return INFINITY;
         greatest = CS_MAX(greatest, square);
@@ -226,6 +221,7 @@ static inline int32_t round_values(const job *j, const float *values)
 /* Returns the number of columns, which padding makes whole. */
 static int32_t fill_chunk(const job *j, int32_t first, int32_t count)
 {
+    const cs_search *search = j->search;
     const cs_euclidean_space *s = j->space;
     const int32_t columns = (count + CS_PRODUCT_COLUMNS - 1) / CS_PRODUCT_COLUMNS * CS_PRODUCT_COLUMNS;
     const ptrdiff_t words = s->words, filled = count / PANEL * PANEL;
@@ -233,8 +229,10 @@ static int32_t fill_chunk(const job *j, int32_t first, int32_t count)
     for (int32_t c = 0; c < count; c++) {
         int32_t *column = s->panels + c / PANEL * PANEL * words + c % PANEL;
         const int16_t *rounded = s->rounded;
-        s->norms[c] = round_values(j, row_of(j->search, j->search->candidates, first + c));
-        s->limits[c] = j->both_ways ? FAR - 1 : -1;
+        const int repeat = cs_is_repeat(search, search->candidates, first + c);
+        const int needless = repeat && cs_is_repeat(search, search->candidates, first + c - 1);
+        s->norms[c] = round_values(j, needless ? s->zeros : cs_row_of(search, search->candidates, first + c)) + needless * FAR;
+        s->limits[c] = j->both_ways && !repeat ? FAR - 1 : -1;
         s->records[c] = FAR;
         CS_PRAGMA(GCC unroll 4)
         for (ptrdiff_t w = 0; w < words; w++) memcpy(column + w * PANEL, rounded + 2 * w, sizeof *column);
@@ -365,7 +363,7 @@ static int32_t search_by_product(const cs_search *search, const cs_euclidean_spa
     j.scale = LONGEST / sqrtf(CS_MAX(a, b) + TINY);
 
     for (ptrdiff_t q = 0; q < search->query_count; q++) {
-        s->query_norms[q] = round_values(&j, row_of(search, search->queries, q));
+        s->query_norms[q] = round_values(&j, cs_row_of(search, search->queries, q));
         for (int32_t i = 0; i < search->length; i++) s->rounded[i] *= -2;
         memcpy(s->queries + q * s->words, s->rounded, (size_t)s->words * sizeof *s->queries);
     }
@@ -373,7 +371,8 @@ static int32_t search_by_product(const cs_search *search, const cs_euclidean_spa
         const int32_t count = CS_MIN(s->chunk, search->candidate_count - first), columns = fill_chunk(&j, first, count);
         for (int32_t q = 0; q < search->query_count; q++) {
             if (q % CS_PRODUCT_ROWS == 0) multiply(&j, q, columns);
-            screen(&j, q, first, count, columns, s->products + q % CS_PRODUCT_ROWS * columns);
+            if (cs_is_repeat(search, search->queries, q)) nearest[q] = nearest[q - 1];
+            else screen(&j, q, first, count, columns, s->products + q % CS_PRODUCT_ROWS * columns);
         }
     }
     return 0;

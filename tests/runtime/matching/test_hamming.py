@@ -173,6 +173,18 @@ def test_floats_of_any_number_and_length(backend, counts, length):
     check_match(b, a, backend)
 
 
+def test_floats_that_repeat_as_padding_does(backend):
+    rng = np.random.default_rng(0)
+    rows = rng.standard_normal((230, 24), np.float32)
+    rows[-1] = 0
+    a, b = (np.repeat(part, rng.integers(1, 5, len(part)), axis=0) for part in (rows[190:], rows))
+    check_nearest(a, b, backend)
+    check_match(a, b, backend)
+    check_match(b, a, backend)
+    a_xy, b_xy = (rng.integers(0, 20, (len(side), 2)) for side in (a, b))
+    check_match(a, b, backend, radius=6, predicted_xy=a_xy, b_xy=b_xy)
+
+
 @pytest.mark.parametrize("scale", [1e-42, 1e-22, 1e-15, 1e14])
 @pytest.mark.parametrize("count", [5, 40])
 def test_floats_of_any_size(scale, count):
