@@ -56,6 +56,8 @@ UNARY(_mm512_cvtepu8_epi16, half, whole, u16, 32, a.u8[i])
 UNARY(_mm512_cvtps_epi32, floats, whole, i32, 16, _mm_cvtss_si32(_mm_set_ss(a.f32[i])))
 #define _mm512_cvtpd_ps emulated_cvtpd_ps
 UNARY(_mm512_cvtpd_ps, doubles, half_floats, f32, 8, (float)a.f64[i])
+#define _mm512_cvtps_pd emulated_cvtps_pd
+UNARY(_mm512_cvtps_pd, half_floats, doubles, f64, 8, a.f32[i])
 
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
