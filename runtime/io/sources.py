@@ -90,12 +90,12 @@ def _media(
 ) -> Iterator[Path]:
     """Walk `paths`. `above` holds the folders that lead here, so that a link cannot loop."""
     for path in sorted(paths, key=_natural):
-        if not path.is_dir():
-            if path.suffix.lower() in _MEDIA_SUFFIXES and not path.is_fifo():
-                yield path
-        elif (real := path.resolve()) not in above:
-            visible = (child for child in path.iterdir() if not child.name.startswith("."))
-            with _reporting(path, on_error):
+        with _reporting(path, on_error):
+            if not path.is_dir():
+                if path.suffix.lower() in _MEDIA_SUFFIXES and not path.is_fifo():
+                    yield path
+            elif (real := path.resolve()) not in above:
+                visible = (child for child in path.iterdir() if not child.name.startswith("."))
                 yield from _media(visible, above | {real}, on_error)
 
 
