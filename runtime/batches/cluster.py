@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. Dask does the scheduling, and repeats the tasks of a lost worker."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -20,9 +21,25 @@ class _Cluster(Workers):
         """Send it once. Unlike scattered data, a task's result is made again if it is lost."""
         return self._client.submit(_itself, value, pure=False)
 
+    def _check(self, shared: Any) -> None:
+        """Dask never settles a task that is being sent or fetched as the scheduler is lost."""
+        if self._client.status != "running" or shared.cancelled():
+            raise CancelledError
+
 
 def _itself(value: object) -> object:
     return value
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask's client logs a traceback as it tries to reach a lost scheduler again."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 @contextmanager
@@ -42,7 +59,7 @@ def cluster(address: str) -> Iterator[Workers]:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise OSError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+    with _without_logs(), client:
         try:
             yield _Cluster(client)
         except distributed.KilledWorker as error:

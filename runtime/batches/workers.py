@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
@@ -22,6 +22,7 @@ R = TypeVar("R")
 
 _BUFFERED_BYTES = 4 << 20  # how far a thread may run ahead of the reader
 _PATIENCE_SECONDS = 0.02  # how long a light result may wait for others to join it
+_CHECK_SECONDS = 0.5  # between checks that an executor is still there
 _TASKS_PER_WORKER = 2
 _ASSUMED_WORKERS = 16  # an executor does not say how many it has
 _SIMPLE = frozenset((int, float, bool, type(None), type(Path())))
@@ -65,7 +66,9 @@ class Workers:
                 if self._executor is None:
                     started.append(self._threads.start(function(shared, task)))
                 else:
-                    started.append(_Parcel(self._executor.submit(_all, function, argument, task)))
+                    self._check(argument)
+                    future = self._executor.submit(_all, function, argument, task)
+                    started.append(_Parcel(future, lambda: self._check(argument)))
                 while started and (len(started) > limit or started[0].is_done()):
                     yield from started[0]
                     started.popleft()
@@ -79,6 +82,9 @@ class Workers:
     def _shared(self, value: S) -> Any:
         """Return what stands for `value` in a task's arguments."""
         return value
+
+    def _check(self, shared: Any) -> None:
+        """Raise if tasks that take what `_shared` returned will never end."""
 
 
 def ahead(items: Iterable[T]) -> Generator[T, None, None]:
@@ -104,10 +110,12 @@ def _all(function: Callable[[S, T], Iterable[R]], shared: S, task: T) -> list[R]
 
 
 class _Parcel(Generic[R]):
-    def __init__(self, future: Future[list[R]]) -> None:
-        self._future = future
+    def __init__(self, future: Future[list[R]], check: Callable[[], None]) -> None:
+        self._future, self._check = future, check
 
     def __iter__(self) -> Iterator[R]:
+        while not self._future.done() and not wait([self._future], _CHECK_SECONDS).done:
+            self._check()
         return iter(self._future.result())
 
     def is_done(self) -> bool:

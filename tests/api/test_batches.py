@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +32,17 @@ from cornersmith.cli import main
 from cornersmith.runtime.io import camera
 camera._FORMAT, camera._DEVICE = "lavfi", {PATTERN!r}
 main()
+"""
+# A scheduler that dies once it has been given work.
+DYING = """
+import distributed, os, time
+quiet = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
+cluster = distributed.LocalCluster(n_workers=0, host="127.0.0.1", scheduler_kwargs=quiet)
+print(cluster.scheduler_address, flush=True)
+deadline = time.monotonic() + 60
+while not cluster.scheduler.tasks and time.monotonic() < deadline:
+    time.sleep(0.01)
+os._exit(0)
 """
 
 
@@ -108,6 +120,42 @@ def test_an_unreachable_scheduler_is_one_line(monkeypatch):
         ours.bind(("127.0.0.1", 0))
         line = refusal(f"detect data -o out.csv --scheduler 127.0.0.1:{ours.getsockname()[1]}")
     assert "cannot reach a Dask scheduler" in line
+
+
+def test_a_lost_scheduler_is_one_line():
+    Path("old.csv").write_text("old")
+    with subprocess.Popen([sys.executable, "-c", DYING], stdout=subprocess.PIPE, text=True) as ours:
+        line = f"detect data -o old.csv --scheduler {ours.stdout.readline()}"
+        result = subprocess.run(
+            [sys.executable, "-m", "cornersmith", *line.split()], capture_output=True, text=True
+        )
+    (error,) = result.stderr.splitlines()
+    assert "was lost" in error
+    assert Path("old.csv").read_text() == "old"
+
+
+def test_a_task_that_dask_has_forgotten_is_not_waited_for(address, monkeypatch):
+    def run_until_lost():
+        with clusters.cluster(address) as workers:
+
+            def submit(*_):
+                workers._client.close()
+                return Future()
+
+            monkeypatch.setattr(workers._executor, "submit", submit)
+            list(Batch([Path("data/0.png")], workers).run(Job(len)))
+
+    with pytest.raises(OSError, match="was lost"):
+        run_until_lost()
+
+
+def test_an_entry_that_cannot_be_examined_does_not_end_its_folder():
+    expected = run("detect data").stdout
+    Path("data/00.png").symlink_to("x" * 300)  # even root is refused this
+    for source in ("data", "data/*"):
+        result = run(f"detect {source}")
+        assert (result.exit_code, result.stdout) == (1, expected)
+        assert "data/00.png: File name too long" in result.stderr
 
 
 def test_a_camera_is_a_source(monkeypatch):
