@@ -20,12 +20,17 @@ static cs_smooth_kernel *const smooth_kernels[2][CS_BACKEND_COUNT] = {
 #define WIDEST_BORDER 7
 #define LIST_SLACK 8 /* what listing a vector's lanes may write past the end */
 #define CARRIED_ROWS 2
-/* A power of two. Long lists spread the cost of each loop's exit, but should stay in the cache. A
- * processor with no vectors gains little from them, and is likely to be short of memory. */
-#define HELD_ROWS (CS_HAS_VECTORS ? 16 : 4)
-#define BAND_ROWS (HELD_ROWS - CARRIED_ROWS)
+#define MOST_ROWS (CS_HAS_VECTORS ? 32 : 4) /* a processor with none is likely to be short of memory */
 #define FEWEST_LANES 8
-#define RING_ROW(type, rows, y) CS_ROW(type, rows, (y) & (HELD_ROWS - 1))
+#define RING_ROW(type, rows, y) CS_ROW(type, rows, (y) & ring_mask)
+
+/* The rows of a band with those that it carries, a power of two. Long lists spread the cost of each
+ * loop's exit, but should stay in the cache. A tree with no network gains most from them, as it is
+ * asked about hundreds of pixels at a time. */
+static int32_t held_rows(const cs_detector *detector)
+{
+    return CS_MIN(MOST_ROWS, detector->is_monotone ? 16 : 32);
+}
 
 static cs_rows take_rows(cs_arena *arena, size_t rows, size_t width, size_t size)
 {
@@ -47,36 +52,35 @@ static char *row_at(cs_rows rows, int32_t y, size_t size)
 }
 
 /* Reuses the memory of some rows for those a band lower, and keeps `count` of them from `top` on. */
-static void slide(cs_rows *rows, int32_t top, int32_t count, size_t size)
+static void slide(cs_rows *rows, int32_t band, int32_t top, int32_t count, size_t size)
 {
     const size_t pitch = (size_t)rows->stride * size;
     const char *kept = row_at(*rows, top, size);
-    rows->origin -= BAND_ROWS * pitch;
+    rows->origin -= (size_t)band * pitch;
     memmove(row_at(*rows, top, size), kept, (size_t)count * pitch);
 }
 
 void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits)
 {
     const size_t size = (size_t)bits / 8;
-    const size_t grid_capacity = HELD_ROWS * ((size_t)width / FEWEST_LANES + 1) + LIST_SLACK;
-    scan->strength_room = take_rows(arena, HELD_ROWS, (size_t)width, size);
-    scan->contrast_room = take_rows(arena, HELD_ROWS, (size_t)width, 2 * size);
-    scan->smoothing_room = take_rows(arena, BAND_ROWS + 2 * WIDEST_BORDER, (size_t)width, size);
-    scan->band_capacity = HELD_ROWS * (size_t)width + LIST_SLACK;
+    const size_t grid_capacity = MOST_ROWS * ((size_t)width / FEWEST_LANES + 1) + LIST_SLACK;
+    scan->strength_room = take_rows(arena, MOST_ROWS, (size_t)width, size);
+    scan->contrast_room = take_rows(arena, MOST_ROWS, (size_t)width, 2 * size);
+    scan->smoothing_room = take_rows(arena, MOST_ROWS + 2 * WIDEST_BORDER, (size_t)width, size);
+    scan->band_capacity = MOST_ROWS * (size_t)width + LIST_SLACK;
     scan->blocks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->peaks.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
     scan->grid = cs_arena_take(arena, grid_capacity * sizeof(cs_point));
-    scan->flags = cs_arena_take(arena, (HELD_ROWS * (size_t)width + 64) * sizeof(uint32_t));
+    scan->flags = cs_arena_take(arena, (MOST_ROWS * (size_t)width + 64) * sizeof(uint32_t));
     scan->ties.at = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
-    scan->survivors = cs_arena_take(arena, scan->band_capacity * sizeof(cs_point));
 }
 
 static void fill_grid(cs_scan *scan, int32_t lanes)
 {
     const int32_t border = scan->detector->border;
-    const int32_t last = scan->image.width - border - lanes;
+    const int32_t last = scan->image.width - border - lanes, rows = held_rows(scan->detector) - CARRIED_ROWS;
     size_t count = 0;
-    for (int32_t y = 0; y < BAND_ROWS; y++) {
+    for (int32_t y = 0; y < rows; y++) {
         for (int32_t x = border; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
     }
 }
@@ -96,7 +100,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 {
     const int wide = image->bits == 16;
     const int32_t border = detector->border, inner_width = image->width - 2 * border;
-    const size_t size = (size_t)1 << wide;
+    const size_t size = (size_t)1 << wide, rows = (size_t)held_rows(detector);
     int backend = cs_usable_backend(options->backend);
 
     scan->image = *image;
@@ -124,8 +128,8 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 
     scan->smooth = detector->is_smoothed ? smooth_kernels[wide][backend] : NULL;
     place_band(scan, scan->next_row, size);
-    memset(row_at(scan->strengths, scan->next_row - CARRIED_ROWS, size), 0, HELD_ROWS * (size_t)scan->strengths.stride * size);
-    memset(row_at(scan->contrast_room, 0, size), 0, 2 * HELD_ROWS * (size_t)scan->contrast_room.stride * size);
+    memset(row_at(scan->strengths, scan->next_row - CARRIED_ROWS, size), 0, rows * (size_t)scan->strengths.stride * size);
+    memset(row_at(scan->contrast_room, 0, size), 0, 2 * rows * (size_t)scan->contrast_room.stride * size);
 }
 
 int cs_scan_done(const cs_scan *scan)
@@ -167,6 +171,7 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
 static void break_ties_u8(cs_scan *scan, size_t fresh, int32_t end)
 {
     const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
+    const int32_t ring_mask = held_rows(scan->detector) - 1;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
@@ -227,6 +232,7 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
 static void break_ties_u16(cs_scan *scan, size_t fresh, int32_t end)
 {
     const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
+    const int32_t ring_mask = held_rows(scan->detector) - 1;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
@@ -280,7 +286,8 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
 {
     const int wide = scan->image.bits == 16;
     const int32_t top = scan->next_row, border = scan->detector->border;
-    const int32_t bottom = CS_MIN(top + BAND_ROWS, scan->end_wanted + CARRIED_ROWS);
+    const int32_t band = held_rows(scan->detector) - CARRIED_ROWS;
+    const int32_t bottom = CS_MIN(top + band, scan->end_wanted + CARRIED_ROWS);
     const int32_t scored = CS_MIN(bottom, scan->image.height - border);
     const size_t old_blocks = scan->blocks.count, old_ties = scan->ties.count, size = (size_t)1 << wide;
     size_t ready, first, end, count;
@@ -303,11 +310,11 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
 
     /* Other blocks hold nothing above the threshold, so their rows can be reused as they are. */
     const cs_rows spent = scan->strengths;
-    slide(&scan->strengths, bottom - CARRIED_ROWS, CARRIED_ROWS, size);
+    slide(&scan->strengths, band, bottom - CARRIED_ROWS, CARRIED_ROWS, size);
     scan->peak_kernel->clear(spent, scan->blocks.at + old_blocks, scan->blocks.count - old_blocks);
     drop_first(&scan->blocks, ready);
     /* Ties are broken a row behind, and so reach a row farther up than scores. */
-    if (scan->smooth) slide(&scan->pixels, bottom - border, 2 * border - 1, size);
+    if (scan->smooth) slide(&scan->pixels, band, bottom - border, 2 * border - 1, size);
     return count;
 }
 

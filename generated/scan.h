@@ -96,11 +96,10 @@ struct cs_scan {
     const cs_peak_kernel *peak_kernel;
     cs_point *grid;  /* the blocks of a band, from its top; a row's last overlaps the one before */
     uint32_t *flags; /* which blocks passed a stage */
-    cs_point *survivors; /* the pixels that a block's questions leave open */
     int32_t next_row, first_wanted, end_wanted, end_smoothed;
     cs_rows smoothing_room, strength_room, contrast_room; /* the last is a ring */
     cs_rows pixels, strengths; /* the tree reads the image, or the rows that are smoothed */
-    cs_list blocks, peaks, ties;
+    cs_list blocks, peaks, ties; /* a score kernel may use the rest of `ties`, for a band's pixels */
     size_t settled_ties; /* done, but needed by the row below */
     size_t band_capacity; /* the most corners that one band gives */
 };
