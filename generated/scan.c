@@ -26,10 +26,11 @@ static cs_smooth_kernel *const smooth_kernels[2][CS_BACKEND_COUNT] = {
 
 /* The rows of a band with those that it carries, a power of two. Long lists spread the cost of each
  * loop's exit, but should stay in the cache. A tree with no network gains most from them, as it is
- * asked about hundreds of pixels at a time. */
-static int32_t held_rows(const cs_detector *detector)
+ * asked about hundreds of pixels at a time, and smoothing repeats some work for each band. */
+static int32_t held_rows(const cs_scan *scan)
 {
-    return CS_MIN(MOST_ROWS, detector->is_monotone ? 16 : 32);
+    const int is_tall = !scan->detector->is_monotone || (scan->detector->is_smoothed && scan->image.width <= 1024);
+    return CS_MIN(MOST_ROWS, is_tall ? 32 : 16);
 }
 
 static cs_rows take_rows(cs_arena *arena, size_t rows, size_t width, size_t size)
@@ -78,7 +79,7 @@ void cs_scan_lay_out(cs_scan *scan, cs_arena *arena, int32_t width, int32_t bits
 static void fill_grid(cs_scan *scan, int32_t lanes)
 {
     const int32_t border = scan->detector->border;
-    const int32_t last = scan->image.width - border - lanes, rows = held_rows(scan->detector) - CARRIED_ROWS;
+    const int32_t last = scan->image.width - border - lanes, rows = held_rows(scan) - CARRIED_ROWS;
     size_t count = 0;
     for (int32_t y = 0; y < rows; y++) {
         for (int32_t x = border; x < last + lanes; x += lanes) scan->grid[count++] = (cs_point){CS_MIN(x, last), y};
@@ -100,7 +101,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 {
     const int wide = image->bits == 16;
     const int32_t border = detector->border, inner_width = image->width - 2 * border;
-    const size_t size = (size_t)1 << wide, rows = (size_t)held_rows(detector);
+    const size_t size = (size_t)1 << wide;
     int backend = cs_usable_backend(options->backend);
 
     scan->image = *image;
@@ -128,6 +129,7 @@ void cs_scan_start(cs_scan *scan, const cs_detector *detector, const cs_image *i
 
     scan->smooth = detector->is_smoothed ? smooth_kernels[wide][backend] : NULL;
     place_band(scan, scan->next_row, size);
+    const size_t rows = (size_t)held_rows(scan);
     memset(row_at(scan->strengths, scan->next_row - CARRIED_ROWS, size), 0, rows * (size_t)scan->strengths.stride * size);
     memset(row_at(scan->contrast_room, 0, size), 0, 2 * rows * (size_t)scan->contrast_room.stride * size);
 }
@@ -171,7 +173,7 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
 static void break_ties_u8(cs_scan *scan, size_t fresh, int32_t end)
 {
     const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
-    const int32_t ring_mask = held_rows(scan->detector) - 1;
+    const int32_t ring_mask = held_rows(scan) - 1;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
@@ -232,7 +234,7 @@ p[-3], p[stride - 3], p[2 * stride - 2], p[3 * stride - 1],
 static void break_ties_u16(cs_scan *scan, size_t fresh, int32_t end)
 {
     const cs_rows strengths = scan->strengths, contrasts = scan->contrast_room, pixels = scan->pixels;
-    const int32_t ring_mask = held_rows(scan->detector) - 1;
+    const int32_t ring_mask = held_rows(scan) - 1;
     const cs_point *ties = scan->ties.at;
     const size_t count = scan->ties.count;
     const size_t ready = count_above(&scan->ties, end), spent = count_above(&scan->ties, end - 1);
@@ -286,7 +288,7 @@ size_t cs_scan_band(cs_scan *scan, cs_point *points, int32_t *scores)
 {
     const int wide = scan->image.bits == 16;
     const int32_t top = scan->next_row, border = scan->detector->border;
-    const int32_t band = held_rows(scan->detector) - CARRIED_ROWS;
+    const int32_t band = held_rows(scan) - CARRIED_ROWS;
     const int32_t bottom = CS_MIN(top + band, scan->end_wanted + CARRIED_ROWS);
     const int32_t scored = CS_MIN(bottom, scan->image.height - border);
     const size_t old_blocks = scan->blocks.count, old_ties = scan->ties.count, size = (size_t)1 << wide;

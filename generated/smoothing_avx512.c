@@ -147,6 +147,7 @@ static inline void smooth_column_u8(const uint8_t *from, ptrdiff_t stride, uint8
         const vu8 low_bits = u8_second_nibble(u8_wrapped_sum(u8_wrapped_sum(upper_sum, lower_sum), half));
         u8_store(to, u8_wrapped_difference(rough, u8_masked(u8_wrapped_difference(rough, low_bits), 15)));
         CS_PREFETCH(from, next_band);
+        CS_PREFETCH(from, 2 * CS_LINE / sizeof *from); /* a band of long rows outgrows the first cache */
         above = level, level = below, upper_sum = lower_sum;
     }
 }
@@ -191,6 +192,7 @@ static inline void smooth_column_u16(const uint16_t *from, ptrdiff_t stride, uin
         const vu16 low_bits = u16_second_nibble(u16_wrapped_sum(u16_wrapped_sum(upper_sum, lower_sum), half));
         u16_store(to, u16_wrapped_difference(rough, u16_masked(u16_wrapped_difference(rough, low_bits), 15)));
         CS_PREFETCH(from, next_band);
+        CS_PREFETCH(from, 2 * CS_LINE / sizeof *from); /* a band of long rows outgrows the first cache */
         above = level, level = below, upper_sum = lower_sum;
     }
 }

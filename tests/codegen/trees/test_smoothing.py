@@ -29,7 +29,12 @@ def test_the_filter_is_the_binomial_with_halves_rounded_by_parity(dtype):
 @pytest.mark.parametrize("options", [{}, {"nonmax": False}, {"max_corners": 50}, {"threads": 2}])
 def test_a_smoothed_tree_finds_what_the_plain_one_does_in_a_smoothed_picture(backend, options):
     images = [noise(60, 14 + inner, np.uint8) for inner in (1, 16, 33, 64, 65)]
-    images += [noise(90, 70, np.uint16), speckle(50, 99), np.tile(photo("camera"), (3, 1)).T]
+    images += [
+        noise(90, 70, np.uint16),
+        speckle(50, 99),
+        speckle(50, 1100),
+        np.tile(photo("camera"), (3, 1)).T,
+    ]
     for image in images:
         found = compiled(SMOOTHED).detect(image, 3, backend=backend, **options)
         assert len(found) > 0
