@@ -7,7 +7,7 @@
  * array, so no row has a tail. What runs over from row to row lands in columns that no test reads.
  * Between the two, values are centred on zero, because x86 multiplies and adds only signed pairs. */
 #include "brief_smooth.h"
-#include "scan.h"
+#include "internal.h"
 
 #if defined(__aarch64__)
 #include <arm_neon.h>

@@ -5,8 +5,6 @@
 #include "scan.h"
 #include "views.h"
 
-#define CONTEXT_ROWS 2 /* that a scan scores on either side of those wanted */
-
 ptrdiff_t cs_detect_view(const cs_detector *detector, cs_room *room, const void *pixels, int32_t width,
                          int32_t height, ptrdiff_t down, ptrdiff_t across, int32_t size, int32_t top,
                          int32_t bottom, int32_t threshold, ptrdiff_t quota, int backend, int suppression,
@@ -16,7 +14,7 @@ ptrdiff_t cs_detect_view(const cs_detector *detector, cs_room *room, const void 
         .backend = (cs_backend)backend, .threshold = threshold, .suppression = (cs_suppression)suppression,
         .mask = mask, .mask_stride = mask_stride, .skip_top = top, .skip_bottom = height - bottom};
     cs_image image = {pixels, down >> (size - 1), width, height, 8 * size};
-    const int32_t margin = detector->border + CONTEXT_ROWS;
+    const int32_t margin = detector->border + CS_CONTEXT;
     const int32_t first = CS_MAX(top - margin, 0), rows = CS_MIN(bottom + margin, height) - first;
     const size_t area = (size_t)width * (size_t)(bottom - top), pitch = (size_t)width * (size_t)size;
     /* A large quota seldom fills, so it would not repay the workspace that it needs. */

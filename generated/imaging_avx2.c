@@ -164,7 +164,7 @@ void cs_warp_avx2(
                 /* The processor cannot foresee a slanting walk. */
                 for (int i = 0; i < 64; i += 16) {
                     const ptrdiff_t ahead = ((y[i] >> 8) + down) * image->stride + (x[i] >> 8);
-                    __builtin_prefetch((const void *)((uintptr_t)image->pixels + (uintptr_t)ahead));
+                    CS_PREFETCH((const uint8_t *)image->pixels, ahead);
                 }
                 interpolate(image, x, y, values);
                 for (int i = 0; i < 64; i++) {

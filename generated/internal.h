@@ -59,6 +59,9 @@
 #define CS_KEEP_LOOP
 #endif
 
+/* Fetches what lies `offset` elements on, which may be outside the array. */
+#define CS_PREFETCH(p, offset) __builtin_prefetch((const void *)((uintptr_t)(p) + (size_t)(offset) * sizeof *(p)))
+
 #define CS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CS_MAX(a, b) ((a) > (b) ? (a) : (b))
 

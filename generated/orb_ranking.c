@@ -10,7 +10,6 @@
 #define OCTAVE (1u << 28) /* in a key, for twice the contrast */
 #define BINS 256
 #define BIN_OF(key) ((key) >> 24)
-#define TIE_REACH 2   /* pixels past a tree's border that decide a corner */
 #define NARROWEST 16 /* a scan of fewer columns has no vector code */
 #define MAX_CELLS 1024
 #define POINTS_PER_CELL 2.0f
@@ -113,7 +112,7 @@ static size_t admit(cs_ranked band, int32_t context, const cs_level *level, cons
 static void scan_level(cs_ranking *ranking, const cs_detector *detector, const cs_level *level,
                        const cs_orb_options *options, int32_t threshold)
 {
-    const int32_t context = detector->border + TIE_REACH;
+    const int32_t context = detector->border + CS_CONTEXT;
     const cs_detect_options rules = {options->backend, threshold, CS_BREAK_TIES, NULL, 0, context, context};
     const cs_bounds wanted = level->wanted;
     const float expected = level->share * (float)options->candidates;

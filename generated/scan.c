@@ -19,7 +19,7 @@ static cs_smooth_kernel *const smooth_kernels[2][CS_BACKEND_COUNT] = {
 
 #define WIDEST_BORDER 7
 #define LIST_SLACK 8 /* what listing a vector's lanes may write past the end */
-#define CARRIED_ROWS 2
+#define CARRIED_ROWS CS_CONTEXT
 #define MOST_ROWS (CS_HAS_VECTORS ? 32 : 4) /* a processor with none is likely to be short of memory */
 #define FEWEST_LANES 8
 #define RING_ROW(type, rows, y) CS_ROW(type, rows, (y) & ring_mask)

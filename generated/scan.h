@@ -16,9 +16,11 @@
 #include "detect.h"
 #include "internal.h"
 
-/* Rows are fetched this far below the last that is read. The address may lie outside the image. */
+/* Rows are fetched this far below the last that is read. */
 #define CS_ROWS_AHEAD 3
-#define CS_PREFETCH(p, offset) __builtin_prefetch((const void *)((uintptr_t)(p) + (size_t)(offset) * sizeof *(p)))
+
+/* How far past a tree's border the pixels that decide a corner lie: one for peaks, one for ties. */
+#define CS_CONTEXT 2
 
 /* A hash of the position ranks equal scores, which raster order would bunch at the top. */
 static inline uint32_t cs_corner_key(cs_point at, int32_t score, int bits)

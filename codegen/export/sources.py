@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cornersmith.codegen.capabilities import core, detect, homography, imaging, locate
 from cornersmith.codegen.detector.branches import lay_out
 from cornersmith.codegen.detector.building import flags
-from cornersmith.codegen.detector.masks import table
+from cornersmith.codegen.detector.masks import cover, table
 from cornersmith.codegen.detector.sources import tree_sources
 from cornersmith.codegen.detector.traffic import busiest_first
 from cornersmith.codegen.export.constants import c_array, c_string
@@ -98,6 +98,7 @@ def _stream_sources(tree: Tree) -> dict[str, str]:
         "choices": lay_out(tree, nested),
         "choices_are_partial": is_large,
         "table": table(tree),
+        "cover": cover(tree),
     }
     return {file: render(f"export/{file}.j2", **context) for file in ("stream.h", "stream.c")}
 
