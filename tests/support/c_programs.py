@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+import cornersmith as cs
+
 ROOT = Path(__file__).parents[2]
 GENERATED = ROOT / "generated"
 FLAGS = [*(ROOT / "codegen/cflags.txt").read_text().split(), "-Wall", "-Wextra", "-Werror"]
@@ -73,3 +75,12 @@ def build_program(toolchain, folder, main, patterns):
     program = folder / main.stem
     _run([*command, *compile_objects(command, sources, folder), "-lm", "-o", program])
     return lambda stdin: _run([*toolchain.emulator, program], stdin)
+
+
+def answers_by_backend(output, toolchain, number):
+    """Group lines of a back end's name and then numbers. Every expected back end must be there."""
+    answers = {}
+    for backend, *words in map(str.split, output.decode().splitlines()):
+        answers.setdefault(backend, []).append(list(map(number, words)))
+    assert set(answers) >= {"tree", *(toolchain.backends or cs.backends())}
+    return answers

@@ -9,6 +9,7 @@ import pytest
 import cornersmith as cs
 from cornersmith.learner.trees.patterns import PatternCounts, Tally
 from cornersmith.learner.trees.sample import Sample
+from support.c_programs import answers_by_backend
 from support.pictures import photo, speckle
 from support.ring_patterns import code_of, patterns_of, shipped_tree, walk
 
@@ -106,8 +107,5 @@ def test_the_c_agrees_on_exactly_sized_buffers(c_program, toolchain):
         header = np.array([*image.shape, 8 * image.itemsize, threshold], np.int32)
         stdin += header.tobytes() + image.tobytes()
         wanted.append([code for code in expected(image, threshold) if code])
-    answers = {}
-    for backend, *codes in map(str.split, run(stdin).decode().splitlines()):
-        answers.setdefault(backend, []).append(list(map(int, codes)))
-    assert set(answers) >= {"tree", *(toolchain.backends or cs.backends())}
+    answers = answers_by_backend(run(stdin), toolchain, int)
     assert all(found == wanted for found in answers.values())

@@ -9,7 +9,7 @@ import cornersmith as cs
 from cornersmith.codegen.detector import sources
 from cornersmith.codegen.trees.shipped import shipped_tree
 from support.any_trees import ONE_TERM, random_tree
-from support.c_programs import DETECTION, GENERATED
+from support.c_programs import DETECTION, GENERATED, answers_by_backend
 from support.pictures import speckle
 from support.segment_test import MODES, RING, assert_corners
 
@@ -81,10 +81,8 @@ def check(run, detector, toolchain, wider=0, dtypes=(np.uint8, np.uint16)):
         options = {"mask": mask, "max_corners": quota or None, "spread": spread, **mode}
         expected.append(detector.detect(image, threshold, **options))
 
-    answers = {}
-    for backend, *numbers in map(str.split, run(stdin).decode().splitlines()):
-        answers.setdefault(backend, []).append(np.array(numbers, int).reshape(-1, 3))
-    assert set(answers) >= {"tree", *(toolchain.backends or cs.backends())}
+    answers = answers_by_backend(run(stdin), toolchain, int)
     for found in answers.values():
-        for rows, corners in zip(found, expected, strict=True):
+        for numbers, corners in zip(found, expected, strict=True):
+            rows = np.array(numbers, int).reshape(-1, 3)
             assert_corners(corners, (rows[:, :2], rows[:, 2]))

@@ -6,7 +6,7 @@ import pytest
 
 import cornersmith as cs
 from cornersmith.runtime.targets.records import ECHO, GUESS
-from support.c_programs import DETECTION
+from support.c_programs import DETECTION, answers_by_backend
 from support.pictures import speckle
 from support.staging import placed, reference, staged, trained
 
@@ -52,8 +52,5 @@ def test_the_c_agrees_on_exactly_sized_buffers(c_program, toolchain, sound):
         expected.append([x for _, f in sightings for x in (*f.homography.flat, f.confidence)])
     assert all(expected[: 3 if sound else 1])
 
-    answers = {}
-    for backend, *numbers in map(str.split, run(stdin).decode().splitlines()):
-        answers.setdefault(backend, []).append(list(map(float.fromhex, numbers)))
-    assert set(answers) >= {"tree", *(toolchain.backends or cs.backends())}
+    answers = answers_by_backend(run(stdin), toolchain, float.fromhex)
     assert answers == dict.fromkeys(answers, expected)
