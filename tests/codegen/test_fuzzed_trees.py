@@ -14,7 +14,7 @@ import pytest
 import cornersmith as cs
 from cornersmith.codegen.detector.sources import tree_sources
 from cornersmith.codegen.trees.shipped import shipped_tree
-from support.any_trees import ONE_TERM, random_tree, run_scores
+from support.any_trees import ONE_TERM, as_read, random_tree, run_scores
 from support.c_programs import DETECTION, GENERATED, ROOT
 from support.fuzzing import damaged_json, survivors
 from support.pictures import speckle
@@ -58,11 +58,12 @@ def test_a_mutant_runs_under_sanitizers_as_a_plain_walk_does(seed, c_program, tm
     for case, (inner, dtype) in enumerate(product((0, 1, 17, 33, 65), (np.uint8, np.uint16))):
         image = speckle(2 * tree.border + 6, 2 * tree.border + inner, seed + case, dtype)
         threshold = (0, 30, 1, 200, 255)[(seed + case) % 5]
-        scores = run_scores(tree, image, threshold)
+        read = as_read(tree, image)
+        scores = run_scores(tree, read, threshold)
         for suppression, mode in enumerate(MODES):
             header = [*image.shape[::-1], 8 * image.itemsize, threshold, suppression, 0, 0]
             stdin += np.array(header, np.int32).tobytes() + image.tobytes() + b"\1" * image.size
-            expected += [suppressed(image, scores, threshold, **mode)] * len(cs.backends())
+            expected += [suppressed(read, scores, threshold, **mode)] * len(cs.backends())
     for line, corners in zip(run(stdin).splitlines(), expected, strict=True):
         rows = np.array(line.split()[1:], int).reshape(-1, 3)
         assert_corners(cs.Corners(rows[:, :2], rows[:, 2]), corners)
