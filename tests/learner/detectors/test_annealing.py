@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -11,6 +12,7 @@ import cornersmith as cs
 from cornersmith import evaluation as ev
 from cornersmith.codegen.trees.offsets import disc
 from cornersmith.codegen.trees.ring import RING, arcs, positions
+from cornersmith.codegen.trees.smoothing import smoothed
 from cornersmith.codegen.trees.walking import walk
 from cornersmith.learner.detectors.distilling import distil, tree_size
 from cornersmith.learner.detectors.judging import EPSILONS, Batch, Candidate
@@ -114,13 +116,21 @@ def test_the_judge_agrees_with_the_published_measure():
     assert batch.repeatability(sparse) == Batch([sequence]).repeatability(sparse) < first
 
 
-def test_annealing_improves_on_its_start_and_follows_its_seed():
+# On smoothed pictures the start is harder to beat, so that search gets more steps.
+@pytest.mark.parametrize(("smooth", "steps"), [(False, 30), (True, 300)])
+def test_annealing_improves_on_its_start(smooth, steps):
     def repeatability(tree):
         formula = Formula.of([tree.offsets[pixel] for pixel in term] for term in tree.terms)
         return Batch(pairs).repeatability(Candidate(formula))
 
     pairs = gather(photo("camera"), 2, 0)[0]
-    assert repeatability(annealed(smooth=False)) > repeatability(annealed(steps=0, smooth=False))
+    if smooth:
+        pairs = [replace(pair, images=tuple(map(smoothed, pair.images))) for pair in pairs]
+    start, end = annealed(steps=0, smooth=smooth), annealed(steps=steps, smooth=smooth)
+    assert repeatability(end) > repeatability(start)
+
+
+def test_annealing_keeps_to_its_radius_and_follows_its_seed():
     assert annealed().radius <= 3
     assert cs.anneal_tree([photo("camera")], **QUICK) == annealed() != annealed(seed=1)
 
